@@ -1,0 +1,110 @@
+//! A session's log. Events say what happened, never how to draw it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    command::{CommandDone, CommandRun},
+    goal::GoalChange,
+    ids::{BlobId, Seq},
+    message::{AssistantMessage, Author, Part, ToolCall, ToolResult, Usage, UserMessage},
+    settings::ModelName,
+    units::{Span, UnixMillis},
+};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    pub seq: Seq,
+    pub time: UnixMillis,
+    #[serde(flatten)]
+    pub body: EventBody,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", content = "data", rename_all_fields = "camelCase")]
+pub enum EventBody {
+    #[serde(rename = "command/run")]
+    CommandRun(CommandRun),
+    #[serde(rename = "command/done")]
+    CommandDone(CommandDone),
+
+    #[serde(rename = "goal/change")]
+    GoalChange(Box<GoalChange>),
+    /// The turn that has just started is this round of the goal.
+    #[serde(rename = "goal/round")]
+    GoalRound { round: u32 },
+
+    /// A prompt that waits for the running turn. Its `user/message` takes it off the queue.
+    #[serde(rename = "queue/add")]
+    QueueAdd { content: Vec<Part>, mode: PromptMode },
+    #[serde(rename = "queue/remove")]
+    QueueRemove { queued: Seq },
+    /// After a restart the queue waits for a person: nothing starts by itself.
+    #[serde(rename = "queue/hold")]
+    QueueHold { held: bool },
+
+    #[serde(rename = "turn/start")]
+    TurnStart { source: Author },
+    #[serde(rename = "user/message")]
+    UserMessage(UserMessage),
+    #[serde(rename = "step/start")]
+    StepStart {},
+    #[serde(rename = "request/header")]
+    RequestHeader(RequestHeader),
+    /// The last request failed and is sent again after `wait`.
+    #[serde(rename = "request/retry")]
+    RequestRetry { attempt: u32, wait: Span, reason: String },
+    #[serde(rename = "assistant/message")]
+    AssistantMessage(AssistantMessage),
+    #[serde(rename = "tool/call")]
+    ToolCall(ToolCall),
+    #[serde(rename = "tool/result")]
+    ToolResult(ToolResult),
+    #[serde(rename = "step/end")]
+    StepEnd {},
+    #[serde(rename = "turn/end")]
+    TurnEnd(TurnOutcome),
+}
+
+impl EventBody {
+    /// What the event's model request used, if it made one.
+    pub fn usage(&self) -> Option<&Usage> {
+        match self {
+            Self::AssistantMessage(message) => message.usage.as_ref(),
+            _ => None,
+        }
+    }
+}
+
+/// When a prompt sent during a turn reaches the model.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum PromptMode {
+    /// In a turn of its own, after this one.
+    #[default]
+    Queue,
+    /// In this turn's next step.
+    Steer,
+}
+
+/// With the messages before it, everything that one request held.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RequestHeader {
+    pub model: ModelName,
+    pub system: BlobId,
+    pub tools: BlobId,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "outcome", rename_all = "lowercase")]
+pub enum TurnOutcome {
+    /// The model had nothing more to do.
+    Completed,
+    /// The host ended it between two requests, as when its goal was paused or met.
+    Stopped,
+    Cancelled,
+    /// The host went down during it.
+    Interrupted,
+    Failed {
+        message: String,
+    },
+}

@@ -1,0 +1,14 @@
+//! What the host and every client agree on: events, the RPC, and the folds over a session's log.
+//!
+//! Nothing here does I/O or reads a clock, so all of it builds for the page too.
+
+pub mod command;
+pub mod event;
+pub mod goal;
+pub mod ids;
+pub mod live;
+pub mod message;
+pub mod rpc;
+pub mod settings;
+pub mod state;
+pub mod units;

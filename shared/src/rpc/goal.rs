@@ -1,0 +1,56 @@
+//! Methods on a session's goal. They log `goal/change` and no command events.
+
+use serde::{Deserialize, Serialize};
+
+use super::methods;
+use crate::{
+    goal::{Goal, GoalRef, TermsPatch},
+    ids::SessionId,
+};
+
+methods! {
+    "goal.get": GetGoal => GoalView,
+    "goal.create": CreateGoal => GoalView,
+    "goal.edit": EditGoal => GoalView,
+    "goal.pause": PauseGoal => GoalView,
+    "goal.resume": ResumeGoal => GoalView,
+    "goal.clear": ClearGoal => GoalView,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct GetGoal {
+    pub session_id: SessionId,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct GoalView {
+    pub goal: Option<Goal>,
+}
+
+/// An unknown field is refused: a misspelt budget must not pass for no budget.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct GoalRequest {
+    pub session_id: SessionId,
+    /// The goal as the caller last saw it. If it has changed since, the call is refused.
+    #[serde(rename = "ref")]
+    pub seen: Option<GoalRef>,
+    #[serde(flatten)]
+    pub patch: TermsPatch,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct CreateGoal(pub GoalRequest);
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct EditGoal(pub GoalRequest);
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct PauseGoal(pub GoalRequest);
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ResumeGoal(pub GoalRequest);
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ClearGoal(pub GoalRequest);

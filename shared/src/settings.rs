@@ -1,0 +1,93 @@
+//! What a session runs with: its model and its permissions.
+
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+
+/// `provider/model`, split at the first `/`: model names hold slashes of their own.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct ModelName {
+    pub provider: String,
+    pub model: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("`{0}` is not a model name: write provider/model, such as local/smollm2")]
+pub struct BadModelName(String);
+
+impl FromStr for ModelName {
+    type Err = BadModelName;
+
+    fn from_str(text: &str) -> Result<Self, BadModelName> {
+        match text.trim().split_once('/') {
+            Some((provider, model)) if !provider.is_empty() && !model.is_empty() => {
+                Ok(Self { provider: provider.into(), model: model.into() })
+            }
+            _ => Err(BadModelName(text.into())),
+        }
+    }
+}
+
+impl fmt::Display for ModelName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.provider, self.model)
+    }
+}
+
+impl TryFrom<String> for ModelName {
+    type Error = BadModelName;
+
+    fn try_from(text: String) -> Result<Self, BadModelName> {
+        text.parse()
+    }
+}
+
+impl From<ModelName> for String {
+    fn from(name: ModelName) -> Self {
+        name.to_string()
+    }
+}
+
+/// How much the model may do without a person, from least to most.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Permissions {
+    Plan,
+    Ask,
+    #[default]
+    Workspace,
+    Full,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("`{0}` is not a permission level: choose plan, ask, workspace or full")]
+pub struct BadPermissions(String);
+
+impl Permissions {
+    pub const ALL: [Self; 4] = [Self::Plan, Self::Ask, Self::Workspace, Self::Full];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Plan => "plan",
+            Self::Ask => "ask",
+            Self::Workspace => "workspace",
+            Self::Full => "full",
+        }
+    }
+}
+
+impl FromStr for Permissions {
+    type Err = BadPermissions;
+
+    fn from_str(text: &str) -> Result<Self, BadPermissions> {
+        let named = Self::ALL.into_iter().find(|level| level.name().eq_ignore_ascii_case(text.trim()));
+        named.ok_or_else(|| BadPermissions(text.into()))
+    }
+}
+
+impl fmt::Display for Permissions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
