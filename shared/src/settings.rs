@@ -91,3 +91,43 @@ impl fmt::Display for Permissions {
         f.write_str(self.name())
     }
 }
+
+/// How hard a model reasons before it answers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Effort {
+    Low,
+    Medium,
+    High,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("`{0}` is not an effort: choose low, medium or high")]
+pub struct BadEffort(String);
+
+impl Effort {
+    pub const ALL: [Self; 3] = [Self::Low, Self::Medium, Self::High];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Low => "low",
+            Self::Medium => "medium",
+            Self::High => "high",
+        }
+    }
+}
+
+impl FromStr for Effort {
+    type Err = BadEffort;
+
+    fn from_str(text: &str) -> Result<Self, BadEffort> {
+        let named = Self::ALL.into_iter().find(|effort| effort.name().eq_ignore_ascii_case(text.trim()));
+        named.ok_or_else(|| BadEffort(text.into()))
+    }
+}
+
+impl fmt::Display for Effort {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
