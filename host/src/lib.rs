@@ -1,1 +1,26 @@
+//! The Goalpost host. `docs/architecture.md` is the map.
+
+pub mod agent;
+pub mod cli;
+mod client;
+pub mod commands;
+mod config;
+mod data_dir;
+mod goal;
+mod host;
 pub mod model;
+mod registry;
+mod server;
+pub mod session;
+mod store;
+pub mod tools;
+
+pub use self::{
+    host::Host,
+    registry::{DuplicateName, Registry},
+};
+
+/// An identifier that nobody can guess.
+fn random_id() -> String {
+    uuid::Uuid::new_v4().simple().to_string()
+}

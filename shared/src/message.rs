@@ -1,5 +1,7 @@
 //! The content of a conversation: what people, the model and its tools said.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -182,4 +184,19 @@ pub struct ToolResult {
     /// The change to a file, as a unified diff. The model is not sent it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub diff: Option<String>,
+    /// A file whose content the model now knows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<SeenFile>,
+}
+
+impl ToolResult {
+    pub fn error(call: Seq, call_id: CallId, content: Vec<Part>) -> Self {
+        Self { call, call_id, content, is_error: true, diff: None, file: None }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SeenFile {
+    pub path: PathBuf,
+    pub hash: BlobId,
 }

@@ -1,0 +1,38 @@
+//! Where a feature joins the loop. The loop itself names no feature.
+
+use async_trait::async_trait;
+use shared::{event::TurnOutcome, message::Author, rpc::RpcError};
+
+use super::Turn;
+use crate::session::Session;
+
+/// Methods that take the session run in its task, and their events share the loop's commit.
+/// The async ones run in the turn's task, and are dropped by a cancel.
+#[async_trait]
+pub trait Hook: Send + Sync {
+    /// No turn is running and no prompt is due. The hook may start a turn.
+    fn idle(&self, _session: &mut Session) {}
+
+    async fn turn_started(&self, _turn: &Turn) -> Result<(), RpcError> {
+        Ok(())
+    }
+
+    /// The last chance to halt the turn before it spends anything. It may come twice for one request.
+    fn before_request(&self, _session: &mut Session) {}
+
+    /// The place to log what the model must be told.
+    fn before_step(&self, _session: &mut Session) {}
+
+    /// The model has had its last word, and the turn is still open.
+    async fn steps_ended(&self, _turn: &Turn, _outcome: &TurnOutcome) -> Result<(), RpcError> {
+        Ok(())
+    }
+
+    fn turn_ended(&self, _session: &mut Session, _source: Author, _outcome: &TurnOutcome) {}
+
+    /// A person asked the session to stop.
+    fn cancelled(&self, _session: &mut Session) {}
+
+    /// The host is going down, or went down, while it owned the session.
+    fn interrupted(&self, _session: &mut Session) {}
+}

@@ -1,0 +1,87 @@
+//! The flags that every subcommand takes, and the host that they describe.
+
+use std::{env, path::PathBuf, sync::Arc};
+
+use anyhow::Context;
+use clap::Args;
+use etcetera::{BaseStrategy, choose_base_strategy};
+use shared::{
+    rpc::session::View,
+    settings::{ModelName, Permissions},
+};
+
+use crate::{
+    Host, Registry,
+    config::{Config, Settings, resolve_workspace},
+    data_dir::DataDir,
+    model::Models,
+    server::Token,
+};
+
+#[derive(Args)]
+#[command(next_help_heading = "Host options")]
+pub(super) struct HostOptions {
+    /// The folder to work in
+    #[arg(long, global = true, value_name = "DIR", default_value = ".")]
+    workspace: PathBuf,
+    /// Where sessions are stored [default: ~/.local/share/goalpost]
+    #[arg(long, global = true, value_name = "DIR", env = "GOALPOST_DATA_DIR")]
+    data_dir: Option<PathBuf>,
+    /// The configuration file [default: ~/.config/goalpost/config.toml]
+    #[arg(long, global = true, value_name = "FILE", env = "GOALPOST_CONFIG")]
+    config: Option<PathBuf>,
+    /// The model, as provider/model
+    #[arg(long, global = true)]
+    model: Option<ModelName>,
+    /// What the model may do unasked: plan, ask, workspace or full
+    #[arg(long, global = true, value_name = "LEVEL")]
+    permissions: Option<Permissions>,
+}
+
+impl HostOptions {
+    pub fn workspace(&self) -> anyhow::Result<PathBuf> {
+        resolve_workspace(&self.workspace)
+    }
+
+    pub fn data_dir(&self) -> anyhow::Result<DataDir> {
+        match &self.data_dir {
+            Some(folder) => DataDir::create(folder),
+            None => DataDir::create(&choose_base_strategy()?.data_dir().join("goalpost")),
+        }
+    }
+
+    /// Bad configuration fails here, before anything is opened.
+    pub async fn start(&self, registry: Registry, without: Vec<View>) -> anyhow::Result<Arc<Host>> {
+        let config_file = match &self.config {
+            Some(file) => std::path::absolute(file)?,
+            None => choose_base_strategy()?.config_dir().join("goalpost/config.toml"),
+        };
+        let config = Config::read(&config_file, self.config.is_some())?;
+        let models = Models::new(config.providers).with_context(|| config_file.display().to_string())?;
+        let model = self.model.clone().or(config.model);
+        if let Some(model) = &model {
+            models.resolve(model)?;
+        }
+        let settings = Settings {
+            config_file,
+            workspace: self.workspace()?,
+            model,
+            permissions: self.permissions.unwrap_or(config.permissions),
+            goal: config.goal,
+            retry: config.retry,
+            without,
+        };
+        Host::start(settings, models, self.data_dir()?, registry).await
+    }
+}
+
+/// Never a flag, which other users could read in the list of processes.
+pub(super) fn token(data: &DataDir) -> anyhow::Result<Token> {
+    match env::var("GOALPOST_TOKEN") {
+        Ok(token) if !token.is_empty() => token.parse().context("GOALPOST_TOKEN is not usable"),
+        _ => {
+            let unusable = || format!("the token in {} is not usable", data.path().display());
+            data.token().with_context(unusable)?.parse().with_context(unusable)
+        }
+    }
+}

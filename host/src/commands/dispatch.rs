@@ -1,0 +1,89 @@
+//! One run of a command. However it ends, its `command/run` gets one `command/done`.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use shared::{
+    command::{Client, CommandDone, CommandKind, CommandRun},
+    event::EventBody,
+    ids::{InvocationId, RequestId},
+    rpc::{
+        ErrorCode, RpcError,
+        session::{Accepted, CommandAnswer},
+    },
+};
+use tokio::sync::oneshot;
+
+use super::{CommandError, CommandResult, Started};
+use crate::{
+    host::defect,
+    session::{Ended, INTERRUPTED_COMMAND, Session, SessionHandle},
+};
+
+const NAME_CHARS_SHOWN: usize = 60;
+
+pub struct Invocation {
+    pub name: String,
+    pub args: Option<String>,
+    pub source: Client,
+    pub request: Option<RequestId>,
+}
+
+type Answer = Result<Accepted, RpcError>;
+
+pub async fn run(session: &SessionHandle, invocation: Invocation) -> Answer {
+    let (answer, answered) = oneshot::channel();
+    session.call(|session| start(session, invocation, answer)).await?;
+    answered.await.unwrap_or_else(|_| Err(defect()))
+}
+
+fn start(session: &mut Session, invocation: Invocation, answer: oneshot::Sender<Answer>) {
+    let Invocation { name, args, source, request } = invocation;
+    let host = session.host().clone();
+    let Some(command) = host.registry.commands.get(&name) else {
+        let name: String = name.chars().take(NAME_CHARS_SHOWN).collect();
+        let unknown =
+            ErrorCode::UnknownCommand.with(format!("Unknown command: /{name}. /help lists the commands."));
+        return drop(answer.send(Err(unknown)));
+    };
+    let id = InvocationId::from(crate::random_id());
+    session.append(EventBody::CommandRun(CommandRun {
+        invocation_id: id.clone(),
+        name,
+        args: args.clone(),
+        source,
+    }));
+    let started =
+        catch_unwind(AssertUnwindSafe(|| (command.handler)(session, args.as_deref().unwrap_or_default())));
+    let finish = move |session: &mut Session, ended| finish(session, id, request, ended);
+    let ended = match started {
+        Ok(Ok(Started::Running(work))) => {
+            return session.spawn(work, finish, |committed| drop(answer.send(committed.flatten())));
+        }
+        Ok(Ok(Started::Done(text))) => Ended::Finished(Ok(text)),
+        Ok(Err(error)) => Ended::Finished(Err(error)),
+        Err(_) => Ended::Panicked,
+    };
+    let _ = answer.send(finish(session, ended));
+}
+
+fn finish(
+    session: &mut Session,
+    invocation_id: InvocationId,
+    request: Option<RequestId>,
+    ended: Ended<CommandResult>,
+) -> Answer {
+    let outcome = match ended {
+        Ended::Finished(result) => {
+            result.map_err(|CommandError(message)| ErrorCode::CommandError.with(message))
+        }
+        Ended::Cancelled => Err(ErrorCode::CommandError.with("Cancelled.")),
+        Ended::Interrupted => Err(ErrorCode::CommandError.with(INTERRUPTED_COMMAND)),
+        Ended::Panicked => Err(defect()),
+    };
+    let (kind, text) = match &outcome {
+        Ok(text) => (CommandKind::Success, text.clone()),
+        Err(error) => (CommandKind::Error, Some(error.message.clone())),
+    };
+    session.append(EventBody::CommandDone(CommandDone { invocation_id, kind, text }));
+    outcome.map(|text| session.accept(request, Some(CommandAnswer { kind, text })))
+}

@@ -1,0 +1,93 @@
+//! Slash commands. They run on the host, at once, with no model turn.
+
+mod dispatch;
+mod help;
+
+use std::sync::Arc;
+
+use futures::{FutureExt, future::BoxFuture};
+use shared::{
+    command::CommandInfo,
+    rpc::{
+        RpcError,
+        session::{CommandList, ListCommands},
+    },
+};
+
+pub(crate) use self::dispatch::{Invocation, run};
+use crate::{DuplicateName, Host, Registry, session::Session};
+
+/// On success, the text to show, if any.
+pub type CommandResult = Result<Option<String>, CommandError>;
+
+/// A usage or state error, in words for the person who typed the command.
+#[derive(Debug)]
+pub struct CommandError(String);
+
+impl CommandError {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self(message.into())
+    }
+}
+
+impl<E: std::error::Error> From<E> for CommandError {
+    fn from(error: E) -> Self {
+        Self(error.to_string())
+    }
+}
+
+enum Started {
+    Done(Option<String>),
+    Running(BoxFuture<'static, CommandResult>),
+}
+
+type Handler = Box<dyn Fn(&mut Session, &str) -> Result<Started, CommandError> + Send + Sync>;
+
+pub struct Command {
+    pub(crate) info: CommandInfo,
+    handler: Handler,
+}
+
+impl Command {
+    /// Runs in the session's task: its run, its effects and its result are one commit.
+    pub fn immediate(
+        name: &str,
+        description: &str,
+        handler: fn(&mut Session, &str) -> CommandResult,
+    ) -> Self {
+        Self::new(name, description, Box::new(move |session, args| handler(session, args).map(Started::Done)))
+    }
+
+    /// Starts in the session's task, and goes on beside it. A cancel drops the future.
+    pub fn spawning<F: Future<Output = CommandResult> + Send + 'static>(
+        name: &str,
+        description: &str,
+        handler: impl Fn(&mut Session, &str) -> Result<F, CommandError> + Send + Sync + 'static,
+    ) -> Self {
+        let start =
+            move |session: &mut Session, args: &str| Ok(Started::Running(handler(session, args)?.boxed()));
+        Self::new(name, description, Box::new(start))
+    }
+
+    #[must_use]
+    pub fn hint(mut self, hint: &str) -> Self {
+        self.info.hint = Some(hint.into());
+        self
+    }
+
+    fn new(name: &str, description: &str, handler: Handler) -> Self {
+        Self { info: CommandInfo { name: name.into(), description: description.into(), hint: None }, handler }
+    }
+}
+
+pub(crate) fn register(registry: &mut Registry) -> Result<(), DuplicateName> {
+    registry.command(help::command())?;
+    registry.method(list)
+}
+
+async fn list(host: Arc<Host>, body: ListCommands) -> Result<CommandList, RpcError> {
+    host.store.record(&body.session_id).await?;
+    Ok(CommandList {
+        commands: host.registry.commands.values().map(|command| command.info.clone()).collect(),
+    })
+}

@@ -1,0 +1,70 @@
+//! The user's configuration file. A workspace's own files are never configuration.
+
+use std::{
+    collections::BTreeMap,
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, bail};
+use serde::Deserialize;
+use shared::{
+    goal::Budget,
+    rpc::session::View,
+    settings::{ModelName, Permissions},
+};
+
+use crate::{agent::RetryPolicy, model::ProviderConfig};
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    pub model: Option<ModelName>,
+    pub permissions: Permissions,
+    pub providers: BTreeMap<String, ProviderConfig>,
+    pub goal: Budget,
+    pub retry: RetryPolicy,
+}
+
+/// The configuration with the command line applied.
+pub struct Settings {
+    pub config_file: PathBuf,
+    pub workspace: PathBuf,
+    pub model: Option<ModelName>,
+    pub permissions: Permissions,
+    pub goal: Budget,
+    pub retry: RetryPolicy,
+    pub without: Vec<View>,
+}
+
+impl Config {
+    /// A missing file is an error only if the user `named` it.
+    pub fn read(file: &Path, named: bool) -> anyhow::Result<Self> {
+        let text = match fs::read_to_string(file) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound && !named => return Ok(Self::default()),
+            text => text.with_context(|| format!("cannot read {}", file.display()))?,
+        };
+        // The line is named, not quoted: it may hold a key that was pasted by mistake.
+        let config: Self = toml::from_str(&text).map_err(|error| {
+            let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
+            anyhow::anyhow!("{}, line {line}: {}", file.display(), error.message())
+        })?;
+        if let Some(key) = config.goal.empty_limit() {
+            bail!("{}: goal.{key} must be more than zero", file.display());
+        }
+        Ok(config)
+    }
+}
+
+/// The folder's real path, which is what sessions store and compare.
+pub fn resolve_workspace(folder: &Path) -> anyhow::Result<PathBuf> {
+    let real = fs::canonicalize(folder)
+        .with_context(|| format!("cannot open the workspace {}", folder.display()))?;
+    if !real.is_dir() {
+        bail!("the workspace {} is not a folder", folder.display());
+    }
+    if real.to_str().is_none() {
+        bail!("the workspace's path {} is not UTF-8", real.display());
+    }
+    Ok(real)
+}

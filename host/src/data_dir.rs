@@ -1,0 +1,115 @@
+//! The data folder: where its files are, and the locks that let several processes share it.
+
+use std::{
+    fs::{self, DirBuilder, File, TryLockError},
+    io::{self, Write},
+    net::SocketAddr,
+    os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt},
+    path::{Path, PathBuf},
+};
+
+use anyhow::Context;
+use shared::ids::SessionId;
+
+#[derive(Clone)]
+pub struct DataDir(PathBuf);
+
+/// Held until it is dropped or its process dies.
+pub struct Lock {
+    file: File,
+    path: PathBuf,
+}
+
+impl DataDir {
+    pub fn create(path: &Path) -> anyhow::Result<Self> {
+        let made = DirBuilder::new().recursive(true).mode(0o700).create(path.join("locks"));
+        let real = made.and_then(|()| path.canonicalize());
+        Ok(Self(real.with_context(|| format!("cannot make the data folder {}", path.display()))?))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// Makes the file if need be, so that it is private even in a folder that is not.
+    pub fn database(&self) -> io::Result<PathBuf> {
+        let path = self.0.join("goalpost.db");
+        // Closing a second handle on an open database would drop SQLite's locks on it.
+        if !path.exists() {
+            open_private(&path)?;
+        }
+        Ok(path)
+    }
+
+    /// The stored token, made on first use.
+    pub fn token(&self) -> io::Result<String> {
+        let _setup = self.lock_setup()?;
+        let path = self.0.join("token");
+        let mut file = open_private(&path)?;
+        let stored = io::read_to_string(&file)?;
+        if !stored.trim().is_empty() {
+            return Ok(stored.trim().into());
+        }
+        let token = crate::random_id();
+        file.write_all(token.as_bytes())?;
+        Ok(token)
+    }
+
+    /// Waits for its turn at work that processes must not do at once.
+    pub fn lock_setup(&self) -> io::Result<File> {
+        let file = open_private(&self.0.join("locks/setup"))?;
+        file.lock()?;
+        Ok(file)
+    }
+
+    /// `None`: another process owns the session.
+    pub fn lock_session(&self, id: &SessionId) -> io::Result<Option<Lock>> {
+        Lock::take(self.0.join("locks").join(id.as_str()))
+    }
+
+    /// `None`: another `serve` runs on this folder.
+    pub fn lock_serving(&self) -> io::Result<Option<Lock>> {
+        Lock::take(self.serving())
+    }
+
+    /// Where the running `serve` listens, as it announced.
+    pub fn serving_address(&self) -> Option<SocketAddr> {
+        fs::read_to_string(self.serving()).ok()?.parse().ok()
+    }
+
+    fn serving(&self) -> PathBuf {
+        self.0.join("locks/serve")
+    }
+}
+
+impl Lock {
+    fn take(path: PathBuf) -> io::Result<Option<Self>> {
+        loop {
+            let file = open_private(&path)?;
+            match file.try_lock() {
+                Err(TryLockError::WouldBlock) => return Ok(None),
+                locked => locked?,
+            }
+            // The last holder may have removed the file between our open and our lock.
+            if file.metadata()?.nlink() > 0 {
+                return Ok(Some(Self { file, path }));
+            }
+        }
+    }
+
+    pub fn announce(&mut self, address: SocketAddr) -> io::Result<()> {
+        self.file.set_len(0)?;
+        self.file.write_all(address.to_string().as_bytes())
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        // A file left behind is harmless: the lock is what counts.
+        let _ = fs::remove_file(&self.path);
+    }
+}
+
+fn open_private(path: &Path) -> io::Result<File> {
+    File::options().read(true).append(true).create(true).mode(0o600).open(path)
+}

@@ -1,0 +1,96 @@
+//! The WebSocket: one a client, carrying any number of sessions.
+
+use std::{collections::HashMap, time::Duration};
+
+use axum::{
+    extract::{
+        State, WebSocketUpgrade,
+        ws::{Message, WebSocket},
+    },
+    response::Response,
+};
+use shared::{
+    ids::SessionId,
+    live::{ClientFrame, HEARTBEAT_MILLIS, HostFrame},
+    rpc::{ErrorCode, RpcError},
+};
+use tokio::{
+    sync::mpsc,
+    time::{sleep, timeout},
+};
+use tokio_util::task::AbortOnDropHandle;
+
+use super::Server;
+
+/// A client that takes longer to name its token, or to take a frame, is dropped. It can resume.
+const PATIENCE: Duration = Duration::from_secs(10);
+/// Clients send only tokens and session ids.
+const MAX_CLIENT_FRAME_BYTES: usize = 8 * 1024;
+
+pub(super) async fn upgrade(State(server): State<Server>, upgrade: WebSocketUpgrade) -> Response {
+    let upgrade = upgrade.max_message_size(MAX_CLIENT_FRAME_BYTES).max_frame_size(MAX_CLIENT_FRAME_BYTES);
+    upgrade.read_buffer_size(MAX_CLIENT_FRAME_BYTES).on_upgrade(async move |mut socket| {
+        if let Err(refusal) = converse(&server, &mut socket).await {
+            send(&mut socket, &HostFrame::Refused(refusal)).await;
+        }
+        let _ = timeout(PATIENCE, socket.send(Message::Close(None))).await;
+    })
+}
+
+async fn converse(server: &Server, socket: &mut WebSocket) -> Result<(), RpcError> {
+    match timeout(PATIENCE, receive(socket)).await {
+        Ok(Some(Ok(ClientFrame::Hello { token }))) => server.access.check_token(&token)?,
+        _ => server.access.check_token("")?,
+    }
+    let mut summaries = server.host.feeds.summaries();
+    let (outbox, mut frames) = mpsc::channel(4);
+    let mut subscriptions: HashMap<SessionId, AbortOnDropHandle<()>> = HashMap::new();
+    let mut next = Some(HostFrame::Ready);
+    loop {
+        if let Some(frame) = &next
+            && !send(socket, frame).await
+        {
+            return Ok(());
+        }
+        next = tokio::select! {
+            frame = frames.recv() => frame,
+            summary = summaries.recv() => match summary {
+                Ok(summary) => Some(HostFrame::Summary(summary)),
+                Err(_fell_behind) => return Ok(()),
+            },
+            () = sleep(Duration::from_millis(HEARTBEAT_MILLIS)) => Some(HostFrame::Heartbeat),
+            request = receive(socket) => {
+                match request.transpose()? {
+                    None => return Ok(()),
+                    Some(ClientFrame::Hello { .. }) => {}
+                    Some(ClientFrame::Unsubscribe { unsubscribe }) => drop(subscriptions.remove(&unsubscribe)),
+                    Some(ClientFrame::Subscribe { subscribe: id, after }) => {
+                        let (host, outbox, followed) = (server.host.clone(), outbox.clone(), id.clone());
+                        let following = tokio::spawn(async move {
+                            if let Err(refusal) = host.follow(&followed, after, &outbox).await {
+                                let _ = outbox.send(HostFrame::Refused(refusal)).await;
+                            }
+                        });
+                        subscriptions.insert(id, AbortOnDropHandle::new(following));
+                    }
+                }
+                None
+            }
+        };
+    }
+}
+
+/// `None` once the client has gone.
+async fn receive(socket: &mut WebSocket) -> Option<Result<ClientFrame, RpcError>> {
+    loop {
+        if let Message::Text(text) = socket.recv().await?.ok()? {
+            let expected = "A frame is {token}, {subscribe, after} or {unsubscribe}.";
+            return Some(serde_json::from_str(&text).map_err(|_| ErrorCode::BadRequest.with(expected)));
+        }
+    }
+}
+
+async fn send(socket: &mut WebSocket, frame: &HostFrame) -> bool {
+    let json = serde_json::to_string(frame).expect("a frame is plain JSON");
+    matches!(timeout(PATIENCE, socket.send(Message::text(json))).await, Ok(Ok(())))
+}

@@ -1,0 +1,69 @@
+//! The sessions that this process has in memory.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
+
+use futures::future::join_all;
+use shared::{ids::SessionId, rpc::RpcError};
+
+use super::{Session, SessionHandle, prompt::RequestLocks};
+use crate::Host;
+
+#[derive(Default)]
+pub struct Sessions {
+    open: Mutex<HashMap<SessionId, SessionHandle>>,
+    pub(super) requests: RequestLocks,
+    /// Tabs that open at once must agree on one blank session.
+    pub(super) finding_blank: tokio::sync::Mutex<()>,
+}
+
+impl Sessions {
+    fn lock(&self) -> MutexGuard<'_, HashMap<SessionId, SessionHandle>> {
+        self.open.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn forget(&self, id: &SessionId) {
+        self.lock().remove(id);
+    }
+
+    /// Drops a session that nobody holds. `release` runs before anybody can open it again.
+    pub(super) fn retire(&self, session: &SessionHandle, release: impl FnOnce()) -> bool {
+        let mut open = self.lock();
+        let unused = session.is_unused();
+        if unused {
+            open.remove(session.id());
+            release();
+        }
+        unused
+    }
+}
+
+impl Host {
+    pub(crate) async fn session(self: &Arc<Self>, id: &SessionId) -> Result<SessionHandle, RpcError> {
+        if let Some(session) = self.sessions.lock().get(id) {
+            return Ok(session.clone());
+        }
+        let record = self.store.record(id).await?;
+        let mut open = self.sessions.lock();
+        Ok(open.entry(id.clone()).or_insert_with(|| SessionHandle::spawn(self.clone(), record)).clone())
+    }
+
+    /// Opening a session recovers it. One that a living process owns refuses to open, and is left alone.
+    pub(crate) async fn recover_sessions(self: &Arc<Self>) -> Result<(), RpcError> {
+        let running = self.store.running_sessions().await?;
+        join_all(running.iter().map(async |id| self.session(id).await?.call(|_| ()).await)).await;
+        Ok(())
+    }
+
+    pub(crate) async fn interrupt_sessions(&self) {
+        let open: Vec<SessionHandle> = self.sessions.lock().values().cloned().collect();
+        join_all(open.iter().map(async |session| {
+            if let Ok(ended) = session.call(Session::interrupt).await {
+                ended.await;
+            }
+        }))
+        .await;
+    }
+}

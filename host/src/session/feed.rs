@@ -1,0 +1,163 @@
+//! Live updates. A subscriber is only woken, and then fetches what it lacks: events from the store, live
+//! text from here. So a slow one costs no memory, and catching up is the same code as keeping up.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::{Arc, Mutex, PoisonError, Weak},
+    time::Duration,
+};
+
+use shared::{
+    ids::{Seq, SessionId},
+    live::{Channel, Delta, HostFrame},
+    rpc::{RpcError, session::SessionSummary},
+    state::SessionState,
+};
+use tokio::{
+    sync::{broadcast, mpsc, watch},
+    time::timeout,
+};
+
+use crate::Host;
+
+/// Deltas that arrive within this time of each other travel together.
+const DELTA_INTERVAL: Duration = Duration::from_millis(12);
+/// Another process cannot wake a subscriber, so it also looks by itself.
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
+const OUTPUT_TAIL_BYTES: usize = 16 * 1024;
+
+pub struct Feeds {
+    by_session: Mutex<HashMap<SessionId, Weak<watch::Sender<Live>>>>,
+    summaries: broadcast::Sender<SessionSummary>,
+}
+
+#[derive(Clone)]
+pub struct Feed(Arc<watch::Sender<Live>>);
+
+#[derive(Default)]
+struct Live {
+    committed: Seq,
+    texts: BTreeMap<(Seq, Channel), LiveText>,
+}
+
+#[derive(Default)]
+struct LiveText {
+    /// The bytes that were cut from its front.
+    dropped: usize,
+    text: String,
+}
+
+impl Default for Feeds {
+    fn default() -> Self {
+        Self { by_session: Mutex::default(), summaries: broadcast::Sender::new(1024) }
+    }
+}
+
+impl Feeds {
+    pub(super) fn of(&self, id: &SessionId) -> Feed {
+        let mut feeds = self.by_session.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(feed) = feeds.get(id).and_then(Weak::upgrade) {
+            return Feed(feed);
+        }
+        if feeds.len() == feeds.capacity() {
+            feeds.retain(|_, feed| feed.strong_count() > 0);
+        }
+        let feed = Arc::new(watch::Sender::default());
+        feeds.insert(id.clone(), Arc::downgrade(&feed));
+        Feed(feed)
+    }
+
+    pub(super) fn announce(&self, summary: SessionSummary) {
+        let _ = self.summaries.send(summary);
+    }
+
+    pub fn summaries(&self) -> broadcast::Receiver<SessionSummary> {
+        self.summaries.subscribe()
+    }
+}
+
+impl Feed {
+    pub(super) fn committed(&self, state: &SessionState) {
+        self.0.send_modify(|live| {
+            live.committed = state.seq;
+            live.texts.retain(|(anchor, _), _| state.is_streaming(*anchor));
+        });
+    }
+
+    pub fn write(&self, anchor: Seq, channel: Channel, text: &str) {
+        self.0.send_modify(|live| {
+            let live = live.texts.entry((anchor, channel)).or_default();
+            live.text.push_str(text);
+            if channel == Channel::Output && live.text.len() > 2 * OUTPUT_TAIL_BYTES {
+                let cut = live.text.ceil_char_boundary(live.text.len() - OUTPUT_TAIL_BYTES);
+                live.text.drain(..cut);
+                live.dropped += cut;
+            }
+        });
+    }
+
+    /// What is held of one live text, from byte `start` on.
+    pub fn read(&self, anchor: Seq, channel: Channel, start: usize) -> String {
+        let live = self.0.borrow();
+        live.texts.get(&(anchor, channel)).and_then(|live| live.text.get(start..)).unwrap_or_default().into()
+    }
+}
+
+impl Live {
+    /// What a subscriber lacks, given how many bytes of each text it was `sent`.
+    fn deltas(&self, session: &SessionId, sent: &mut BTreeMap<(Seq, Channel), usize>) -> Vec<Delta> {
+        sent.retain(|key, _| self.texts.contains_key(key));
+        let unsent = self.texts.iter().filter_map(|(&(anchor, channel), live)| {
+            let had = sent.insert((anchor, channel), live.dropped + live.text.len());
+            let start = had.and_then(|had| had.checked_sub(live.dropped));
+            let text = live.text.get(start.unwrap_or(0)..).filter(|text| !text.is_empty())?;
+            Some(Delta {
+                session_id: session.clone(),
+                anchor,
+                channel,
+                replace: start.is_none(),
+                text: text.into(),
+            })
+        });
+        unsent.collect()
+    }
+}
+
+impl Host {
+    /// Sends every event after `seen`, and live text, until `frames` closes.
+    pub(crate) async fn follow(
+        &self,
+        id: &SessionId,
+        mut seen: Seq,
+        frames: &mpsc::Sender<HostFrame>,
+    ) -> Result<(), RpcError> {
+        let session = self.store.record(id).await?.key;
+        let feed = self.feeds.of(id);
+        let mut changes = feed.0.subscribe();
+        let mut sent = BTreeMap::new();
+        let mut polling = true;
+        while !frames.is_closed() {
+            // Taken before the events are read, so that every delta's anchor is sent ahead of it.
+            let (committed, deltas) = {
+                let live = changes.borrow_and_update();
+                (live.committed, live.deltas(id, &mut sent))
+            };
+            while polling || seen < committed {
+                let events = self.store.events_after(session, seen).await?;
+                let Some(last) = events.last() else { break };
+                seen = last.seq;
+                let _ = frames.send(HostFrame::Events { session_id: id.clone(), events }).await;
+            }
+            if deltas.is_empty() {
+                polling = timeout(POLL_INTERVAL, changes.changed()).await.is_err();
+                continue;
+            }
+            for delta in deltas {
+                let _ = frames.send(HostFrame::Delta(delta)).await;
+            }
+            let _ = timeout(DELTA_INTERVAL, changes.wait_for(|live| live.committed > seen)).await.is_ok();
+            polling = false;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,115 @@
+//! RPC methods on the host and its sessions. Those that only read never wake a session.
+
+use std::{path::PathBuf, sync::Arc};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use shared::{
+    event::EventBody,
+    ids::SessionId,
+    rpc::{Done, ErrorCode, RpcError, session::*},
+};
+
+use super::{Session, now};
+use crate::{DuplicateName, Host, Registry, config::resolve_workspace, store::Write};
+
+const DEFAULT_HISTORY_LIMIT: u32 = 200;
+
+pub fn register(registry: &mut Registry) -> Result<(), DuplicateName> {
+    registry.method(host_info)?;
+    registry.method(create)?;
+    registry.method(open_blank)?;
+    registry.method(get)?;
+    registry.method(list)?;
+    registry.method(super::prompt::prompt)?;
+    registry.method(cancel)?;
+    registry.method(history)?;
+    registry.method(remove_queued)?;
+    registry.method(release_queue)?;
+    registry.method(get_blob)
+}
+
+async fn host_info(host: Arc<Host>, _: GetHostInfo) -> Result<HostInfo, RpcError> {
+    let settings = &host.settings;
+    Ok(HostInfo {
+        version: env!("CARGO_PKG_VERSION").into(),
+        workspace: settings.workspace.clone(),
+        model: settings.model.clone(),
+        permissions: settings.permissions,
+        config_file: settings.config_file.clone(),
+        without: settings.without.clone(),
+    })
+}
+
+async fn create(host: Arc<Host>, body: CreateSession) -> Result<SessionRef, RpcError> {
+    let workspace = workspace_for(&host, body.workspace)?;
+    Ok(SessionRef { session_id: insert(&host, workspace, false).await? })
+}
+
+async fn open_blank(host: Arc<Host>, body: OpenBlankSession) -> Result<SessionRef, RpcError> {
+    let workspace = workspace_for(&host, body.workspace)?;
+    let _one_at_a_time = host.sessions.finding_blank.lock().await;
+    let session_id = match host.store.reusable_session(&workspace).await? {
+        Some(id) => id,
+        None => insert(&host, workspace, true).await?,
+    };
+    Ok(SessionRef { session_id })
+}
+
+/// A relative path starts at the host's own workspace.
+fn workspace_for(host: &Host, named: Option<PathBuf>) -> Result<PathBuf, RpcError> {
+    let folder = host.settings.workspace.join(named.unwrap_or_default());
+    resolve_workspace(&folder).map_err(|error| ErrorCode::BadRequest.with(format!("{error:#}")))
+}
+
+async fn insert(host: &Host, workspace: PathBuf, reusable: bool) -> Result<SessionId, RpcError> {
+    let id = SessionId::from(crate::random_id());
+    host.store.write(Write::NewSession { id: id.clone(), workspace, reusable, time: now() }).await?;
+    Ok(id)
+}
+
+async fn get(host: Arc<Host>, body: GetSession) -> Result<SessionView, RpcError> {
+    let record = host.store.record(&body.session_id).await?;
+    Ok(SessionView { state: host.store.state(record.key).await?, workspace: record.workspace })
+}
+
+async fn list(host: Arc<Host>, body: ListSessions) -> Result<SessionList, RpcError> {
+    Ok(SessionList { sessions: host.store.summaries(&body).await? })
+}
+
+async fn cancel(host: Arc<Host>, body: Cancel) -> Result<Done, RpcError> {
+    let ended = host.session(&body.session_id).await?.call(Session::cancel).await?;
+    ended.await;
+    Ok(Done {})
+}
+
+async fn history(host: Arc<Host>, body: GetHistory) -> Result<History, RpcError> {
+    let session = host.store.record(&body.session_id).await?.key;
+    Ok(host.store.history(session, body.before, body.limit.unwrap_or(DEFAULT_HISTORY_LIMIT)).await?)
+}
+
+async fn remove_queued(
+    host: Arc<Host>,
+    RemoveQueued { session_id, queued }: RemoveQueued,
+) -> Result<Done, RpcError> {
+    let remove = move |session: &mut Session| {
+        if !session.state.queue.iter().any(|prompt| prompt.seq == queued) {
+            return Err(ErrorCode::NotFound.with("That prompt is no longer in the queue."));
+        }
+        session.append(EventBody::QueueRemove { queued });
+        Ok(Done {})
+    };
+    host.session(&session_id).await?.call(remove).await?
+}
+
+async fn release_queue(host: Arc<Host>, body: ReleaseQueue) -> Result<Done, RpcError> {
+    let release = |session: &mut Session| {
+        session.model()?;
+        session.release_queue();
+        Ok(Done {})
+    };
+    host.session(&body.session_id).await?.call(release).await?
+}
+
+async fn get_blob(host: Arc<Host>, body: GetBlob) -> Result<Blob, RpcError> {
+    Ok(Blob { data: BASE64_STANDARD.encode(host.store.blob(&body.blob).await?) })
+}

@@ -1,0 +1,121 @@
+//! A session, as the one task that owns it sees it.
+//!
+//! Everything else reaches it through [`SessionHandle::call`], which returns once the call's events are on disk.
+
+mod directory;
+mod feed;
+mod lifecycle;
+pub(crate) mod methods;
+mod prompt;
+mod task;
+
+use std::{
+    any::{Any, TypeId},
+    collections::HashMap,
+    path::Path,
+    sync::Arc,
+    time::SystemTime,
+};
+
+use futures::future::BoxFuture;
+use shared::{
+    event::{Event, EventBody},
+    ids::{BlobId, Seq},
+    rpc::{ErrorCode, RpcError},
+    settings::Permissions,
+    state::SessionState,
+    units::UnixMillis,
+};
+
+use self::lifecycle::Children;
+pub(crate) use self::lifecycle::{Ended, INTERRUPTED_COMMAND};
+pub use self::task::SessionHandle;
+pub(crate) use self::{
+    directory::Sessions,
+    feed::{Feed, Feeds},
+};
+use crate::{
+    Host,
+    agent::Hook,
+    model::Model,
+    store::{Append, Blob},
+};
+
+pub struct Session {
+    handle: SessionHandle,
+    state: SessionState,
+    uncommitted: Append,
+    /// Work that must not start before the events that announce it are on disk.
+    after_commit: Vec<BoxFuture<'static, ()>>,
+    children: Children,
+    /// Set while closing a dead process's work, which is dated when it was last seen alive.
+    frozen_clock: Option<UnixMillis>,
+    locals: HashMap<TypeId, Box<dyn Any + Send>>,
+}
+
+impl Session {
+    pub fn handle(&self) -> SessionHandle {
+        self.handle.clone()
+    }
+
+    pub fn host(&self) -> &Arc<Host> {
+        self.handle.host()
+    }
+
+    pub fn workspace(&self) -> &Path {
+        self.handle.workspace()
+    }
+
+    pub fn state(&self) -> &SessionState {
+        &self.state
+    }
+
+    pub fn permissions(&self) -> Permissions {
+        self.host().settings.permissions
+    }
+
+    pub fn model(&self) -> Result<Model, RpcError> {
+        let host = self.host();
+        let Some(name) = &host.settings.model else {
+            let file = host.settings.config_file.display();
+            return Err(ErrorCode::NoModel.with(format!(
+                "No model is connected. Set `model` in {file}, or start Goalpost with --model."
+            )));
+        };
+        host.models.resolve(name).map_err(|error| ErrorCode::NoModel.with(error))
+    }
+
+    /// The state changes at once. Clients hear of it after the commit.
+    pub fn append(&mut self, body: EventBody) -> Seq {
+        let event = Event { seq: self.state.seq.next(), time: self.frozen_clock.unwrap_or_else(now), body };
+        let request =
+            self.state.turn.as_ref().and_then(|turn| turn.request.as_ref()).map(|request| request.seq);
+        self.state.apply(&event);
+        self.uncommitted.ends_request |= request.is_some_and(|request| !self.state.is_streaming(request));
+        self.uncommitted.events.push(event);
+        self.state.seq
+    }
+
+    /// Stored in the same commit as the event that names it, which the caller appends.
+    pub(crate) fn attach(&mut self, blob: Blob) -> BlobId {
+        let id = blob.id.clone();
+        self.uncommitted.blobs.push(blob);
+        id
+    }
+
+    /// A feature's own memory. It is lost whenever the session is dropped from memory.
+    pub fn local<T: Default + Send + 'static>(&mut self) -> &mut T {
+        let local = self.locals.entry(TypeId::of::<T>()).or_insert_with(|| Box::new(T::default()));
+        local.downcast_mut().expect("a local is stored under its own type")
+    }
+
+    pub(crate) fn run_hooks(&mut self, mut each: impl FnMut(&dyn Hook, &mut Self)) {
+        for hook in &self.host().clone().registry.hooks {
+            each(hook.as_ref(), self);
+        }
+    }
+}
+
+pub(crate) fn now() -> UnixMillis {
+    UnixMillis(SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as u64))
+}

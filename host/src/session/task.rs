@@ -1,0 +1,166 @@
+//! The task that owns a session: it runs jobs from its mailbox, commits, and only then answers them.
+
+use std::{
+    collections::HashMap,
+    mem,
+    panic::{AssertUnwindSafe, catch_unwind},
+    path::Path,
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
+
+use futures::FutureExt;
+use shared::{
+    ids::SessionId,
+    rpc::{ErrorCode, RpcError},
+};
+use tokio::{
+    sync::{mpsc, oneshot},
+    time::timeout,
+};
+
+use super::{Feed, Session, lifecycle::Children};
+use crate::{
+    Host,
+    host::defect,
+    store::{Append, SessionKey, SessionRecord, Write},
+};
+
+/// How long an unused session stays in memory, and so stays locked against other processes.
+const IDLE_LIMIT: Duration = Duration::from_secs(5);
+const JOBS_PER_COMMIT: usize = 64;
+
+type Job = Box<dyn FnOnce(&mut Session) -> Answer + Send>;
+type Answer = Box<dyn FnOnce() + Send>;
+
+/// The way to a session from outside its task. The session stays in memory while one exists.
+#[derive(Clone)]
+pub struct SessionHandle(Arc<Address>);
+
+struct Address {
+    host: Arc<Host>,
+    record: SessionRecord,
+    feed: Feed,
+    mailbox: mpsc::UnboundedSender<Job>,
+    /// Why the task ended, if it did so before its time.
+    failure: OnceLock<RpcError>,
+}
+
+impl SessionHandle {
+    pub(super) fn spawn(host: Arc<Host>, record: SessionRecord) -> Self {
+        let (mailbox, mut jobs) = mpsc::unbounded_channel();
+        let feed = host.feeds.of(&record.id);
+        let handle = Self(Arc::new(Address { host, record, feed, mailbox, failure: OnceLock::new() }));
+        let own = handle.clone();
+        tokio::spawn(async move {
+            let ended = AssertUnwindSafe(serve(&own, &mut jobs)).catch_unwind().await;
+            // Memory may now be ahead of the disk. It is thrown away, and the next use starts from the disk.
+            if let Err(failure) = ended.unwrap_or_else(|_| Err(defect())) {
+                if failure.code != ErrorCode::SessionBusy {
+                    tracing::error!("session {}: {failure}", own.id());
+                }
+                own.0.failure.get_or_init(|| failure);
+                own.host().sessions.forget(own.id());
+            }
+        });
+        handle
+    }
+
+    /// Runs `job` in the session's task. Its value comes back once its events are on disk.
+    pub async fn call<T: Send + 'static>(
+        &self,
+        job: impl FnOnce(&mut Session) -> T + Send + 'static,
+    ) -> Result<T, RpcError> {
+        let (answer, value) = oneshot::channel();
+        let _ = self.0.mailbox.send(Box::new(move |session| {
+            let value = catch_unwind(AssertUnwindSafe(|| job(session))).map_err(|_| defect());
+            Box::new(move || drop(answer.send(value)))
+        }));
+        match value.await {
+            Ok(value) => value,
+            Err(_) => {
+                self.0.mailbox.closed().await;
+                Err(self.0.failure.get().cloned().unwrap_or_else(defect))
+            }
+        }
+    }
+
+    pub fn id(&self) -> &SessionId {
+        &self.0.record.id
+    }
+
+    pub fn host(&self) -> &Arc<Host> {
+        &self.0.host
+    }
+
+    pub fn workspace(&self) -> &Path {
+        &self.0.record.workspace
+    }
+
+    pub(crate) fn key(&self) -> SessionKey {
+        self.0.record.key
+    }
+
+    pub(crate) fn feed(&self) -> &Feed {
+        &self.0.feed
+    }
+
+    /// The directory, the task and the session hold one each.
+    pub(super) fn is_unused(&self) -> bool {
+        Arc::strong_count(&self.0) <= 3
+    }
+}
+
+async fn serve(handle: &SessionHandle, mailbox: &mut mpsc::UnboundedReceiver<Job>) -> Result<(), RpcError> {
+    let host = handle.host();
+    let lock = host.data.lock_session(handle.id());
+    let lock = lock.map_err(|error| ErrorCode::Storage.with(format!("Cannot lock the session: {error}")))?;
+    let mut lock = Some(lock.ok_or_else(|| {
+        ErrorCode::SessionBusy
+            .with("This session is open in another Goalpost process. It can only be read here.")
+    })?);
+    let mut session = Session {
+        handle: handle.clone(),
+        state: host.store.state(handle.key()).await?,
+        uncommitted: Append::default(),
+        after_commit: Vec::new(),
+        children: Children::default(),
+        frozen_clock: None,
+        locals: HashMap::new(),
+    };
+    let mut listed = handle.0.record.summary(&session.state);
+    session.recover().await?;
+    let mut jobs: Vec<Job> = Vec::new();
+    loop {
+        let answers: Vec<Answer> = jobs.drain(..).map(|job| job(&mut session)).collect();
+        session.advance();
+        session.commit().await?;
+        let summary = handle.0.record.summary(&session.state);
+        if (&summary.title, summary.blank, summary.running) != (&listed.title, listed.blank, listed.running) {
+            host.feeds.announce(summary.clone());
+            listed = summary;
+        }
+        answers.into_iter().for_each(|answer| answer());
+        while timeout(IDLE_LIMIT, mailbox.recv_many(&mut jobs, JOBS_PER_COMMIT)).await.is_err() {
+            if mailbox.is_empty() && host.sessions.retire(handle, || drop(lock.take())) {
+                return Ok(());
+            }
+        }
+    }
+}
+
+impl Session {
+    async fn commit(&mut self) -> Result<(), RpcError> {
+        if !self.uncommitted.events.is_empty() {
+            let append = mem::take(&mut self.uncommitted);
+            let write =
+                Write::Append { session: self.handle.key(), append, state: Box::new(self.state.clone()) };
+            self.handle.host().store.write(write).await?;
+            self.handle.feed().committed(&self.state);
+        }
+        for work in self.after_commit.drain(..) {
+            tokio::spawn(work);
+        }
+        Ok(())
+    }
+}

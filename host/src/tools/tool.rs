@@ -1,0 +1,117 @@
+//! What a tool is, what it is given, and what it returns.
+
+use futures::{FutureExt, future::BoxFuture};
+use schemars::{JsonSchema, generate::SchemaSettings};
+use serde::de::DeserializeOwned;
+use shared::{
+    ids::Seq,
+    live::Channel,
+    message::{ImageType, SeenFile},
+};
+
+use crate::{agent::Turn, model::ToolSpec};
+
+pub trait Tool: Send + Sync + 'static {
+    const NAME: &'static str;
+    const DESCRIPTION: &'static str;
+    /// It changes nothing, so it may run beside others of its kind.
+    const READ_ONLY: bool = false;
+    /// Its doc comments are what the model reads.
+    type Args: DeserializeOwned + JsonSchema + Send;
+
+    /// A cancel drops the future, which must then leave no process running.
+    fn run(
+        &self,
+        call: &Call<'_>,
+        args: Self::Args,
+    ) -> impl Future<Output = Result<Output, ToolError>> + Send;
+}
+
+pub struct Call<'a> {
+    pub turn: &'a Turn,
+    /// Its `tool/call` event.
+    pub seq: Seq,
+}
+
+impl Call<'_> {
+    /// Shows output to clients while the tool runs. It is not logged.
+    pub fn show(&self, output: &str) {
+        self.turn.session.feed().write(self.seq, Channel::Output, output);
+    }
+}
+
+#[derive(Default)]
+pub struct Output {
+    pub text: String,
+    pub image: Option<(ImageType, Vec<u8>)>,
+    pub diff: Option<String>,
+    pub file: Option<SeenFile>,
+}
+
+impl Output {
+    pub fn text(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+}
+
+/// For the model: what went wrong, and how to recover.
+#[derive(Debug)]
+pub struct ToolError(pub String);
+
+impl ToolError {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self(message.into())
+    }
+}
+
+impl<E: std::error::Error> From<E> for ToolError {
+    fn from(error: E) -> Self {
+        Self(error.to_string())
+    }
+}
+
+type Running<'a> = BoxFuture<'a, Result<Output, ToolError>>;
+
+trait RunsJson: Send + Sync {
+    fn run_json<'a>(&'a self, call: &'a Call<'a>, arguments: &'a str) -> Running<'a>;
+}
+
+impl<T: Tool> RunsJson for T {
+    fn run_json<'a>(&'a self, call: &'a Call<'a>, arguments: &'a str) -> Running<'a> {
+        let run = async move {
+            let args = serde_json::from_str(arguments).map_err(|error| {
+                let problem = if error.is_eof() { "were cut off" } else { "are not valid" };
+                ToolError(format!("The call was not run: its arguments {problem} ({error}). Send it again."))
+            })?;
+            self.run(call, args).await
+        };
+        run.boxed()
+    }
+}
+
+pub(crate) struct AnyTool {
+    pub spec: ToolSpec,
+    pub read_only: bool,
+    tool: Box<dyn RunsJson>,
+}
+
+impl AnyTool {
+    pub fn new<T: Tool>(tool: T) -> Self {
+        let settings = SchemaSettings::draft07().with(|settings| {
+            settings.inline_subschemas = true;
+            settings.meta_schema = None;
+        });
+        let mut parameters = settings.into_generator().into_root_schema_for::<T::Args>();
+        parameters.remove("title");
+        let spec = ToolSpec {
+            name: T::NAME.into(),
+            description: T::DESCRIPTION.into(),
+            parameters: parameters.into(),
+        };
+        Self { spec, read_only: T::READ_ONLY, tool: Box::new(tool) }
+    }
+
+    pub fn run<'a>(&'a self, call: &'a Call<'a>, arguments: &'a str) -> Running<'a> {
+        self.tool.run_json(call, arguments)
+    }
+}
