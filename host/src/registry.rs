@@ -100,7 +100,7 @@ mod tests {
     #[test]
     fn a_second_command_of_one_name_is_refused() {
         let mut registry = Registry::standard().unwrap();
-        let twin = Command::immediate("goal", "Another goal", |_, _| Ok(None));
+        let twin = Command::immediate("goal", "Another goal", |_, _| Ok("twin".into()));
         assert_eq!(registry.command(twin), Err(DuplicateName("goal".into())));
         assert_ne!(registry.commands["goal"].info.description, "Another goal");
     }

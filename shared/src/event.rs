@@ -42,6 +42,10 @@ pub enum EventBody {
     #[serde(rename = "queue/hold")]
     QueueHold { held: bool },
 
+    /// The conversation goes back to how it stood just before the event `to`.
+    #[serde(rename = "history/rewind")]
+    HistoryRewind { to: Seq },
+
     #[serde(rename = "turn/start")]
     TurnStart { source: Author },
     #[serde(rename = "user/message")]

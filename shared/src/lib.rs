@@ -11,4 +11,5 @@ pub mod message;
 pub mod rpc;
 pub mod settings;
 pub mod state;
+pub mod timeline;
 pub mod units;

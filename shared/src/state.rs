@@ -10,6 +10,7 @@ use crate::{
     ids::{CallId, InvocationId, Seq},
     message::{Author, Part, Spend, text_of},
     settings::ModelName,
+    timeline::Timeline,
     units::UnixMillis,
 };
 
@@ -30,6 +31,7 @@ pub struct SessionState {
     pub queue: Vec<QueuedPrompt>,
     pub queue_held: bool,
     pub spend: Spend,
+    pub timeline: Timeline,
     pub goal: GoalState,
 }
 
@@ -108,6 +110,7 @@ impl SessionState {
             }
             EventBody::QueueRemove { queued } => self.dequeue(*queued),
             EventBody::QueueHold { held } => self.queue_held = *held,
+            EventBody::HistoryRewind { to } => self.timeline.rewind(event.seq, *to),
             EventBody::TurnStart { .. } => self.turns += 1,
             EventBody::UserMessage(message) => {
                 if self.title.is_empty() && message.source == Author::User {

@@ -3,7 +3,10 @@
 
 use std::{future::pending, process::ExitCode};
 
-use goalpost::{DuplicateName, Registry, commands::Command};
+use goalpost::{
+    DuplicateName, Registry,
+    commands::{Command, Success},
+};
 
 fn main() -> ExitCode {
     let probes = std::env::var_os("GOALPOST_TEST_PROBES").is_some();
@@ -13,7 +16,7 @@ fn main() -> ExitCode {
 }
 
 fn add_probes(mut registry: Registry) -> Result<Registry, DuplicateName> {
-    registry.command(Command::immediate("quiet", "Succeed with no text", |_, _| Ok(None)))?;
+    registry.command(Command::immediate("quiet", "Succeed with no text", |_, _| Ok(Success::default())))?;
     registry.command(Command::immediate("defect", "Panic", |_, _| panic!("a probe's defect")))?;
     registry.command(Command::spawning("late-defect", "Panic later", |_, _| {
         Ok(async { panic!("a probe's defect") })
@@ -21,7 +24,7 @@ fn add_probes(mut registry: Registry) -> Result<Registry, DuplicateName> {
     registry.command(Command::spawning("forever", "Never finish", |_, _| Ok(pending())))?;
     registry.command(Command::spawning("echo", "Answer later", |_, args| {
         let text = args.trim().to_owned();
-        Ok(async { Ok(Some(text)) })
+        Ok(async { Ok(text.into()) })
     }))?;
     Ok(registry)
 }

@@ -42,6 +42,14 @@ impl Turn {
         Ok(conversation.files.get(file).cloned())
     }
 
+    /// Every file tool calls this before it changes a file.
+    pub(crate) async fn before_write(&self, file: &Path) -> Result<(), ToolError> {
+        for hook in &self.session.host().registry.hooks {
+            hook.before_write(self, file).await?;
+        }
+        Ok(())
+    }
+
     async fn run_call(&self, seq: Seq, call: &ToolCall) -> Result<(), RpcError> {
         let tools = &self.session.host().registry.tools;
         let outcome = match tools.get(&call.name) {

@@ -1,10 +1,12 @@
 //! Where a feature joins the loop. The loop itself names no feature.
 
+use std::path::Path;
+
 use async_trait::async_trait;
 use shared::{event::TurnOutcome, message::Author, rpc::RpcError};
 
 use super::Turn;
-use crate::session::Session;
+use crate::{session::Session, tools::ToolError};
 
 /// Methods that take the session run in its task, and their events share the loop's commit.
 /// The async ones run in the turn's task, and are dropped by a cancel.
@@ -22,6 +24,11 @@ pub trait Hook: Send + Sync {
 
     /// The place to log what the model must be told.
     fn before_step(&self, _session: &mut Session) {}
+
+    /// A file tool is about to change the file at this real path. An error refuses the change.
+    async fn before_write(&self, _turn: &Turn, _file: &Path) -> Result<(), ToolError> {
+        Ok(())
+    }
 
     /// The model has had its last word, and the turn is still open.
     async fn steps_ended(&self, _turn: &Turn, _outcome: &TurnOutcome) -> Result<(), RpcError> {

@@ -24,6 +24,8 @@ use crate::session::{Session, SessionHandle};
 
 pub struct Turn {
     pub session: SessionHandle,
+    /// The session whose permissions apply, and whose person is asked. For a child session, its parent.
+    pub owner: SessionHandle,
     pub source: Author,
     halt: CancellationToken,
     /// Kept from turn to turn, so that each reads only the events that are new.
@@ -33,7 +35,7 @@ pub struct Turn {
 impl Turn {
     pub(crate) fn new(session: &mut Session, source: Author, halt: CancellationToken) -> Self {
         let conversation = session.local::<Arc<Mutex<Conversation>>>().clone();
-        Self { session: session.handle(), source, halt, conversation }
+        Self { session: session.handle(), owner: session.handle(), source, halt, conversation }
     }
 
     /// The session closes whatever this leaves open, so it may return, or be dropped, at any point.

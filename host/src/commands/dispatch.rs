@@ -13,7 +13,7 @@ use shared::{
 };
 use tokio::sync::oneshot;
 
-use super::{CommandError, CommandResult, Started};
+use super::{CommandError, CommandResult, Started, Success};
 use crate::{
     host::defect,
     session::{Ended, INTERRUPTED_COMMAND, Session, SessionHandle},
@@ -52,14 +52,24 @@ fn start(session: &mut Session, invocation: Invocation, answer: oneshot::Sender<
         args: args.clone(),
         source,
     }));
-    let started =
-        catch_unwind(AssertUnwindSafe(|| (command.handler)(session, args.as_deref().unwrap_or_default())));
-    let finish = move |session: &mut Session, ended| finish(session, id, request, ended);
+    let reserved = command.exclusive && session.reserve();
+    let started = catch_unwind(AssertUnwindSafe(|| {
+        if command.exclusive && !reserved {
+            return Err(CommandError::new("The session is busy. Wait for it, or stop it first."));
+        }
+        (command.handler)(session, args.as_deref().unwrap_or_default())
+    }));
+    let finish = move |session: &mut Session, ended| {
+        if reserved {
+            session.end_reservation();
+        }
+        finish(session, id, request, ended)
+    };
     let ended = match started {
         Ok(Ok(Started::Running(work))) => {
             return session.spawn(work, finish, |committed| drop(answer.send(committed.flatten())));
         }
-        Ok(Ok(Started::Done(text))) => Ended::Finished(Ok(text)),
+        Ok(Ok(Started::Done(success))) => Ended::Finished(Ok(success)),
         Ok(Err(error)) => Ended::Finished(Err(error)),
         Err(_) => Ended::Panicked,
     };
@@ -81,9 +91,9 @@ fn finish(
         Ended::Panicked => Err(defect()),
     };
     let (kind, text) = match &outcome {
-        Ok(text) => (CommandKind::Success, text.clone()),
+        Ok(success) => (CommandKind::Success, success.text.clone()),
         Err(error) => (CommandKind::Error, Some(error.message.clone())),
     };
     session.append(EventBody::CommandDone(CommandDone { invocation_id, kind, text }));
-    outcome.map(|text| session.accept(request, Some(CommandAnswer { kind, text })))
+    outcome.map(|Success { text, open }| session.accept(request, Some(CommandAnswer { kind, text, open })))
 }

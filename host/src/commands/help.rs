@@ -8,6 +8,6 @@ pub(super) fn command() -> Command {
             Some(hint) => format!("/{} {hint} — {}", info.name, info.description),
             None => format!("/{} — {}", info.name, info.description),
         });
-        Ok(Some(lines.collect::<Vec<_>>().join("\n")))
+        Ok(lines.collect::<Vec<_>>().join("\n").into())
     })
 }

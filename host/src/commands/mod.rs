@@ -8,6 +8,7 @@ use std::sync::Arc;
 use futures::{FutureExt, future::BoxFuture};
 use shared::{
     command::CommandInfo,
+    ids::SessionId,
     rpc::{
         RpcError,
         session::{CommandList, ListCommands},
@@ -17,8 +18,20 @@ use shared::{
 pub(crate) use self::dispatch::{Invocation, run};
 use crate::{DuplicateName, Host, Registry, session::Session};
 
-/// On success, the text to show, if any.
-pub type CommandResult = Result<Option<String>, CommandError>;
+pub type CommandResult = Result<Success, CommandError>;
+
+#[derive(Default)]
+pub struct Success {
+    pub text: Option<String>,
+    /// The session that the client should now show.
+    pub open: Option<SessionId>,
+}
+
+impl<T: Into<String>> From<T> for Success {
+    fn from(text: T) -> Self {
+        Self { text: Some(text.into()), open: None }
+    }
+}
 
 /// A usage or state error, in words for the person who typed the command.
 #[derive(Debug)]
@@ -37,7 +50,7 @@ impl<E: std::error::Error> From<E> for CommandError {
 }
 
 enum Started {
-    Done(Option<String>),
+    Done(Success),
     Running(BoxFuture<'static, CommandResult>),
 }
 
@@ -46,6 +59,7 @@ type Handler = Box<dyn Fn(&mut Session, &str) -> Result<Started, CommandError> +
 pub struct Command {
     pub(crate) info: CommandInfo,
     handler: Handler,
+    exclusive: bool,
 }
 
 impl Command {
@@ -75,8 +89,18 @@ impl Command {
         self
     }
 
+    /// It is refused during a turn, and no turn starts until it is done.
+    #[must_use]
+    pub fn exclusive(self) -> Self {
+        Self { exclusive: true, ..self }
+    }
+
     fn new(name: &str, description: &str, handler: Handler) -> Self {
-        Self { info: CommandInfo { name: name.into(), description: description.into(), hint: None }, handler }
+        Self {
+            info: CommandInfo { name: name.into(), description: description.into(), hint: None },
+            handler,
+            exclusive: false,
+        }
     }
 }
 

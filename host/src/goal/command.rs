@@ -21,7 +21,7 @@ fn run(session: &mut Session, args: &str) -> CommandResult {
     let operation = match grammar::parse(args)? {
         GoalInput::Status => {
             let nothing = || format!("{}\n{USAGE}", GoalError::NoGoal);
-            return Ok(Some(before.map_or_else(nothing, |goal| status("Goal", &goal))));
+            return Ok(before.map_or_else(nothing, |goal| status("Goal", &goal)).into());
         }
         GoalInput::Create(patch) => Operation::Create(patch),
         GoalInput::Edit(patch) => Operation::Edit(patch),
@@ -30,7 +30,7 @@ fn run(session: &mut Session, args: &str) -> CommandResult {
         GoalInput::Clear => Operation::Clear,
     };
     change(session, operation.clone())?;
-    Ok(Some(match (before, current(session)) {
+    let text: String = match (before, current(session)) {
         (None, None) => "There is no goal to clear.".into(),
         (Some(_), None) => "Goal cleared.".into(),
         (Some(old), Some(new)) if old.id == new.id => match operation {
@@ -39,7 +39,8 @@ fn run(session: &mut Session, args: &str) -> CommandResult {
             _ => edits(&old, new),
         },
         (_, Some(new)) => status("Goal created", new),
-    }))
+    };
+    Ok(text.into())
 }
 
 fn status(heading: &str, goal: &Goal) -> String {

@@ -26,6 +26,8 @@ pub(super) struct Children {
     tasks: TaskTracker,
     /// Asks the running turn to make no more requests.
     halt: CancellationToken,
+    /// A command has the session to itself.
+    reserved: bool,
     shutting_down: bool,
 }
 
@@ -89,7 +91,18 @@ impl Session {
     }
 
     pub fn is_idle(&self) -> bool {
-        self.state.turn.is_none() && !self.children.shutting_down
+        self.state.turn.is_none() && !self.children.reserved && !self.children.shutting_down
+    }
+
+    /// Keeps turns from starting. False if the session is not idle.
+    pub(crate) fn reserve(&mut self) -> bool {
+        let idle = self.is_idle();
+        self.children.reserved |= idle;
+        idle
+    }
+
+    pub(crate) fn end_reservation(&mut self) {
+        self.children.reserved = false;
     }
 
     pub fn start_turn(&mut self, source: Author) {

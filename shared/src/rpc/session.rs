@@ -144,6 +144,9 @@ pub struct CommandAnswer {
     pub kind: CommandKind,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
+    /// The session that the client should now show, as after `/new`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub open: Option<SessionId>,
 }
 
 /// Stops the running turn and every running command. Queued prompts go next.

@@ -1,0 +1,52 @@
+//! Which events still belong to the conversation after rewinds. The log itself never loses one.
+
+use serde::{Deserialize, Serialize};
+
+use crate::ids::Seq;
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Timeline(Vec<Rewind>);
+
+/// The event `at` put the conversation back as it stood just before the event `to`.
+/// Rewinding to a rewind undoes it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+struct Rewind {
+    at: Seq,
+    to: Seq,
+}
+
+impl Timeline {
+    pub(crate) fn rewind(&mut self, at: Seq, to: Seq) {
+        self.0.push(Rewind { at, to });
+    }
+
+    pub fn keeps(&self, seq: Seq) -> bool {
+        let mut end = Seq(u64::MAX);
+        for rewind in self.0.iter().rev() {
+            if rewind.at < end {
+                if seq >= rewind.at {
+                    break;
+                }
+                end = rewind.to;
+            }
+        }
+        seq < end
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rewind_drops_what_came_between_and_can_be_undone() {
+        let mut timeline = Timeline::default();
+        let mut kept_after = |at, to| {
+            timeline.rewind(Seq(at), Seq(to));
+            (1..=9).filter(|seq| timeline.keeps(Seq(*seq))).collect::<Vec<_>>()
+        };
+        assert_eq!(kept_after(5, 3), [1, 2, 5, 6, 7, 8, 9]);
+        assert_eq!(kept_after(7, 6), [1, 2, 5, 7, 8, 9]);
+        assert_eq!(kept_after(8, 5), [1, 2, 3, 4, 8, 9]);
+    }
+}
