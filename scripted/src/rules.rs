@@ -1,6 +1,9 @@
 //! What every provider refuses, whatever its protocol.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::{
+    collections::HashSet,
+    hash::{DefaultHasher, Hash, Hasher},
+};
 
 use serde_json::Value;
 
@@ -28,6 +31,7 @@ pub(crate) fn require(holds: bool, rule: &'static str) -> Result<(), Violation> 
 
 pub(crate) fn check(seen: &Seen) -> Result<(), Violation> {
     require(!seen.messages.is_empty(), "at least one message is required")?;
+    let mut ids = HashSet::new();
     let mut open: Vec<&SeenCall> = Vec::new();
     for message in &seen.messages {
         if message.role == Role::Tool {
@@ -40,6 +44,7 @@ pub(crate) fn check(seen: &Seen) -> Result<(), Violation> {
             return Err(Violation::Unanswered(call.id.clone()));
         }
         for call in &message.calls {
+            require(ids.insert(&call.id), "tool call ids must be unique")?;
             if !call.arguments.is_object() {
                 return Err(Violation::Arguments(call.name.clone()));
             }
@@ -61,6 +66,11 @@ pub(crate) fn call_id(seen: &Seen, position: usize, reasoning: Option<&str>) -> 
 fn carries_its_reasoning(call_id: &str, model: &str, reasoning: &str) -> bool {
     let mut seal = call_id.split('-').skip(1);
     seal.next().is_none_or(|author| author != digest(model)) || seal.next() == Some(&digest(reasoning))
+}
+
+/// Holds only for this model and this text.
+pub(crate) fn signature(model: &str, reasoning: &str) -> String {
+    format!("signed{}", digest((model, reasoning)))
 }
 
 fn digest(content: impl Hash) -> String {

@@ -68,11 +68,23 @@ impl Seen {
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.body).unwrap_or_default()
     }
+
+    /// The last message if it has this role, else a new one.
+    pub(crate) fn continuing(&mut self, role: Role) -> &mut SeenMessage {
+        if self.messages.last().is_none_or(|message| message.role != role) {
+            self.messages.push(SeenMessage::new(role));
+        }
+        self.messages.last_mut().expect("there is a message")
+    }
 }
 
 impl SeenMessage {
     pub(crate) fn new(role: Role) -> Self {
         Self { role, ..Self::default() }
+    }
+
+    pub(crate) fn result(call_id: String) -> Self {
+        Self { call_id: Some(call_id), ..Self::new(Role::Tool) }
     }
 
     pub(crate) fn push_text(&mut self, text: String) {

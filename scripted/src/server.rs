@@ -13,7 +13,7 @@ use axum::{
     extract::{DefaultBodyLimit, State},
     http::{HeaderMap, HeaderValue, StatusCode, Uri, header::CONTENT_TYPE},
     response::{IntoResponse, Response},
-    routing::post,
+    routing::{get, post},
     serve::ListenerExt,
 };
 use futures::{StreamExt, stream};
@@ -43,6 +43,7 @@ struct Shared {
 
 struct Script {
     respond: Box<dyn FnMut(&Seen) -> Reply + Send>,
+    models: Vec<String>,
     count: usize,
     is_recording: bool,
     requests: Vec<Seen>,
@@ -63,11 +64,19 @@ impl ScriptedModel {
     /// `respond` is not asked about a request that breaks a protocol's rules.
     pub async fn responding(respond: impl FnMut(&Seen) -> Reply + Send + 'static) -> Self {
         let (requests, violations) = Default::default();
-        let script =
-            Script { respond: Box::new(respond), count: 0, is_recording: true, requests, violations };
+        let script = Script {
+            respond: Box::new(respond),
+            models: vec!["scripted".into()],
+            count: 0,
+            is_recording: true,
+            requests,
+            violations,
+        };
         let shared = Arc::new(Shared { script: Mutex::new(script), arrived: Notify::new() });
         let router = Router::new()
-            .route("/v1/{*route}", post(answer))
+            .route("/v1/models", get(list))
+            .route("/api/tags", get(list))
+            .route("/{*route}", post(answer))
             .layer(DefaultBodyLimit::disable())
             .with_state(shared.clone());
         let listener = TcpListener::bind("127.0.0.1:0").await.expect("a loopback port is free");
@@ -84,6 +93,14 @@ impl ScriptedModel {
         self
     }
 
+    /// The models that it lists, in place of `scripted`. It answers to any name all the same.
+    #[must_use]
+    pub fn listing(self, models: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.shared.script().models = models.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Good for every protocol.
     pub fn base_url(&self) -> String {
         format!("http://{}/v1", self.address)
     }
@@ -129,6 +146,10 @@ impl Shared {
     fn script(&self) -> MutexGuard<'_, Script> {
         self.script.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+async fn list(State(shared): State<Arc<Shared>>, uri: Uri) -> Response {
+    Json(protocol::listing(&uri, &shared.script().models)).into_response()
 }
 
 async fn answer(State(shared): State<Arc<Shared>>, uri: Uri, headers: HeaderMap, body: String) -> Response {

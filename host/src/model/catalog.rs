@@ -8,10 +8,11 @@ use std::{
 use shared::{settings::ModelName, units::Span};
 
 use super::{
-    BadProvider, Model, ModelConfig, ModelError, ProviderConfig,
+    Api, BadProvider, Model, ModelConfig, ModelError, ProviderConfig,
     config::Problem,
+    discovery,
     endpoint::{Endpoint, Key},
-    presets::{PRESETS, Preset},
+    presets::{Dialect, PRESETS, Preset},
 };
 
 /// Long, because a reasoning model, or a local one reading its prompt, can be silent for minutes.
@@ -19,6 +20,19 @@ const IDLE_TIMEOUT: Span = Span::from_secs(300);
 
 pub struct Models {
     providers: BTreeMap<String, Provider>,
+    /// The providers that the configuration names.
+    configured: BTreeSet<String>,
+}
+
+/// A provider that a person can pick.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ProviderInfo {
+    pub name: String,
+    pub api: Api,
+    /// The models that the configuration names. `Models::discover` finds the rest.
+    pub models: Vec<ModelName>,
+    /// The variable to set, if its key is missing.
+    pub missing_key: Option<String>,
 }
 
 struct Provider {
@@ -37,6 +51,7 @@ impl Models {
         mut configs: BTreeMap<String, ProviderConfig>,
         environment: impl Fn(&str) -> Option<String>,
     ) -> Result<Self, BadProvider> {
+        let configured = configs.keys().cloned().collect();
         for preset in &PRESETS {
             configs.entry(preset.name.into()).or_default();
         }
@@ -45,7 +60,7 @@ impl Models {
                 Ok(provider) => Ok((name, provider)),
                 Err(problem) => Err(BadProvider { provider: name, problem }),
             });
-        Ok(Self { providers: providers.collect::<Result<_, _>>()? })
+        Ok(Self { providers: providers.collect::<Result<_, _>>()?, configured })
     }
 
     pub fn resolve(&self, name: &ModelName) -> Result<Model, ModelError> {
@@ -59,6 +74,28 @@ impl Models {
         let usual = PRESETS.iter().flat_map(Preset::key_variables);
         let in_use = self.providers.values().flat_map(|provider| provider.key_variables.iter().cloned());
         usual.chain(in_use).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// Configured providers, presets whose key is set, and local presets. Contacts nothing.
+    pub fn offered(&self) -> Vec<ProviderInfo> {
+        let offered = self
+            .providers
+            .iter()
+            .filter(|(name, provider)| self.configured.contains(*name) || !provider.lacks_key());
+        let infos = offered.map(|(name, provider)| ProviderInfo {
+            name: name.clone(),
+            api: provider.endpoint.api,
+            models: provider.names(provider.models.keys().cloned()),
+            missing_key: provider.key_variables.first().filter(|_| provider.lacks_key()).cloned(),
+        });
+        infos.collect()
+    }
+
+    /// Asks the provider which models it has. They come sorted by name.
+    pub async fn discover(&self, provider: &str) -> Result<Vec<ModelName>, ModelError> {
+        let provider = self.ready(provider)?;
+        let listed = discovery::list(&provider.endpoint).await;
+        Ok(provider.names(listed.map_err(|fault| provider.endpoint.explain(fault))?))
     }
 
     fn ready(&self, name: &str) -> Result<&Provider, ModelError> {
@@ -99,16 +136,25 @@ impl Provider {
             Some(variable) => vec![variable],
             None => preset.map(Preset::key_variables).unwrap_or_default(),
         };
+        let base_url = config.base_url.or_else(|| preset?.base_url.parse().ok()).ok_or(Problem::NoBaseUrl)?;
         let endpoint = Endpoint {
             provider: name.into(),
             api: config.api.or(preset.map(|preset| preset.api)).ok_or(Problem::NoApi)?,
-            base_url: config.base_url.or_else(|| preset?.base_url.parse().ok()).ok_or(Problem::NoBaseUrl)?,
+            dialect: Dialect::of(name, &base_url),
+            base_url,
             key: key_variables.iter().find_map(|variable| Key::new(variable, &environment(variable)?)),
             idle_timeout: config.idle_timeout.unwrap_or(IDLE_TIMEOUT),
-            dialect: preset.map(|preset| preset.dialect).unwrap_or_default(),
+
             client: Default::default(),
         };
         Ok(Self { endpoint: Arc::new(endpoint), key_variables, models: config.models })
+    }
+
+    fn names(&self, models: impl IntoIterator<Item = String>) -> Vec<ModelName> {
+        models
+            .into_iter()
+            .map(|model| ModelName { provider: self.endpoint.provider.clone(), model })
+            .collect()
     }
 
     fn lacks_key(&self) -> bool {

@@ -26,7 +26,6 @@ pub(super) struct Draft<'a> {
     pub cache_written: Tokens,
 }
 
-#[derive(Default)]
 pub(super) struct DraftCall {
     /// The protocol's number for the call, by which later pieces find it.
     pub index: Option<u64>,
@@ -58,6 +57,14 @@ impl<'a> Draft<'a> {
         }
     }
 
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn has_reasoning(&self) -> bool {
+        !self.reasoning.is_empty()
+    }
+
     pub fn calls(&self) -> &[DraftCall] {
         &self.calls
     }
@@ -66,6 +73,16 @@ impl<'a> Draft<'a> {
         // Each call weighs enough to keep their number in the thousands.
         self.count(2048 + call.id.len() + call.name.len() + call.arguments.len());
         self.calls.push(call);
+    }
+
+    /// For a protocol that sends each call in one piece.
+    pub fn push_whole_call(&mut self, id: &str, name: &str, arguments: &str) {
+        self.push_call(DraftCall {
+            index: None,
+            id: id.into(),
+            name: name.into(),
+            arguments: arguments.into(),
+        });
     }
 
     /// Adds to the call at `position` in `calls`. An id or a name counts only if there is none yet.

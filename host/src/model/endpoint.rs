@@ -22,6 +22,7 @@ use super::{
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 const ERROR_BODY_BYTES: usize = 64 << 10;
+const LISTING_BYTES: usize = 16 << 20;
 const MESSAGE_CHARS: usize = 600;
 
 pub(super) struct Endpoint {
@@ -54,11 +55,21 @@ impl Endpoint {
             .await
     }
 
+    pub async fn get(&self, route: &str) -> Result<String, Fault> {
+        let response = self.send(self.request(Method::GET, route)?).await?;
+        self.text(response, LISTING_BYTES).await
+    }
+
     /// `route` is a path under the base URL, and may end in a query.
     fn request(&self, method: Method, route: &str) -> Result<RequestBuilder, Fault> {
         let (path, query) = route.split_once('?').unwrap_or((route, ""));
         let mut url = self.base_url.clone();
-        url.set_path(&format!("{}/{path}", self.base_url.path().trim_end_matches('/')));
+        let mut base = self.base_url.path().trim_end_matches('/');
+        if self.api == Api::Ollama {
+            // Ollama's own routes have no version, and people write its address in all three ways.
+            base = base.trim_end_matches("/v1").trim_end_matches("/api");
+        }
+        url.set_path(&format!("{base}/{path}"));
         if !query.is_empty() {
             url.query_pairs_mut().extend_pairs(url::form_urlencoded::parse(query.as_bytes()));
         }

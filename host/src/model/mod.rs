@@ -3,6 +3,7 @@
 
 mod catalog;
 mod config;
+mod discovery;
 mod draft;
 mod endpoint;
 mod error;
@@ -16,17 +17,17 @@ use serde::Serialize;
 use shared::{
     ids::CallId,
     live::Channel,
-    message::{AssistantMessage, Block, ToolCall, Usage},
+    message::{AssistantMessage, Block, StopReason, ToolCall, Usage},
     settings::{Effort, ModelName},
     units::Tokens,
 };
 
 pub use self::{
-    catalog::Models,
+    catalog::{Models, ProviderInfo},
     config::{Api, BadProvider, ModelConfig, Price, ProviderConfig},
     error::{ModelError, ModelErrorKind},
 };
-use self::{draft::Draft, endpoint::Endpoint};
+use self::{draft::Draft, endpoint::Endpoint, presets::Dialect};
 
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
@@ -88,7 +89,7 @@ impl Model {
 
     /// Whether answers carry a cost, from the configuration or from the provider.
     pub fn is_priced(&self) -> bool {
-        self.config.usd_per_million.is_some() || self.endpoint.dialect.reports_cost
+        self.config.usd_per_million.is_some() || self.endpoint.dialect == Dialect::OpenRouter
     }
 
     /// Fills in `cost` if the price is known.
@@ -107,7 +108,14 @@ impl Model {
         request: &Request<'_>,
         on_delta: &mut (dyn FnMut(Channel, &str) + Send),
     ) -> Result<Answer, ModelError> {
-        let request = Request { effort: request.effort.or(self.config.effort), ..*request };
+        let mut messages = request.messages;
+        // A request that ends in a broken answer asks for its continuation, which many servers refuse.
+        while let [earlier @ .., Message::Assistant { message, .. }] = messages
+            && message.stop == StopReason::Interrupted
+        {
+            messages = earlier;
+        }
+        let request = Request { effort: request.effort.or(self.config.effort), messages, ..*request };
         let answer = protocol::exchange(self, &request, Draft::new(on_delta)).await;
         answer.map_err(|fault| self.endpoint.explain(fault))
     }

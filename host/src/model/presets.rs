@@ -1,5 +1,7 @@
 //! The providers that need no configuration.
 
+use url::Url;
+
 use super::Api;
 
 pub(super) struct Preset {
@@ -8,17 +10,26 @@ pub(super) struct Preset {
     pub base_url: &'static str,
     /// The first that is set wins. Empty for a local server.
     pub key_variables: &'static [&'static str],
-    pub dialect: Dialect,
 }
 
-/// Where a provider departs from the protocol that it speaks.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Dialect {
-    /// Usage comes with what the request cost.
-    pub reports_cost: bool,
+/// Whose departures from the chat protocol apply.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Dialect {
+    Plain,
+    OpenAi,
+    OpenRouter,
 }
 
-const PLAIN: Dialect = Dialect { reports_cost: false };
+impl Dialect {
+    /// A provider keeps its dialect under another name, and behind another address.
+    pub fn of(name: &str, base_url: &Url) -> Self {
+        match (name, base_url.host_str()) {
+            ("openrouter", _) | (_, Some("openrouter.ai")) => Self::OpenRouter,
+            ("openai", _) | (_, Some("api.openai.com")) => Self::OpenAi,
+            _ => Self::Plain,
+        }
+    }
+}
 
 const fn preset(
     name: &'static str,
@@ -26,7 +37,7 @@ const fn preset(
     base_url: &'static str,
     key_variables: &'static [&'static str],
 ) -> Preset {
-    Preset { name, api, base_url, key_variables, dialect: PLAIN }
+    Preset { name, api, base_url, key_variables }
 }
 
 pub(super) const PRESETS: [Preset; 8] = [
@@ -42,8 +53,5 @@ pub(super) const PRESETS: [Preset; 8] = [
     preset("lmstudio", Api::OpenaiChat, "http://127.0.0.1:1234/v1", &[]),
     preset("ollama", Api::Ollama, "http://127.0.0.1:11434/api", &[]),
     preset("openai", Api::OpenaiResponses, "https://api.openai.com/v1", &["OPENAI_API_KEY"]),
-    Preset {
-        dialect: Dialect { reports_cost: true },
-        ..preset("openrouter", Api::OpenaiChat, "https://openrouter.ai/api/v1", &["OPENROUTER_API_KEY"])
-    },
+    preset("openrouter", Api::OpenaiChat, "https://openrouter.ai/api/v1", &["OPENROUTER_API_KEY"]),
 ];

@@ -1,6 +1,10 @@
 //! The wire protocols: each reads requests into a `Seen`, and writes a `Reply` in its own frames.
 
+mod anthropic;
 mod chat;
+mod gemini;
+mod ollama;
+mod responses;
 
 use std::time::Duration;
 
@@ -9,7 +13,7 @@ use serde::{
     Deserialize, Deserializer,
     de::{SeqAccess, Visitor, value::SeqAccessDeserializer},
 };
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{
     Gate, Reply, Seen,
@@ -69,8 +73,12 @@ pub(crate) enum Piece {
 }
 
 pub(crate) fn at(path: &str) -> Option<&'static dyn Protocol> {
-    match path.strip_prefix("/v1/")? {
-        "chat/completions" => Some(&chat::Chat),
+    match path {
+        "/v1/chat/completions" => Some(&chat::Chat),
+        "/v1/responses" => Some(&responses::Responses),
+        "/v1/messages" => Some(&anthropic::Anthropic),
+        "/api/chat" => Some(&ollama::Ollama),
+        _ if gemini::model_in(path).is_some() => Some(&gemini::Gemini),
         _ => None,
     }
 }
@@ -124,6 +132,28 @@ fn data(json: &Value) -> String {
     format!("data: {json}\n\n")
 }
 
+/// An event that names its type twice, as Anthropic and Responses do.
+fn event(kind: &str, mut json: Value) -> String {
+    json["type"] = kind.into();
+    format!("event: {kind}\n{}", data(&json))
+}
+
+/// The models on offer, in the form of whichever protocol asks.
+pub(crate) fn listing(uri: &Uri, models: &[String]) -> Value {
+    let list = |entry: fn(&String) -> Value| models.iter().map(entry).collect::<Vec<_>>();
+    if uri.path() == "/api/tags" {
+        json!({"models": list(|name| json!({"name": name, "model": name}))})
+    } else if uri.query().is_some_and(|query| query.contains("pageSize")) {
+        let mut models = list(
+            |name| json!({"name": format!("models/{name}"), "supportedGenerationMethods": ["generateContent"]}),
+        );
+        models.push(json!({"name": "models/embedder", "supportedGenerationMethods": ["embedContent"]}));
+        json!({"models": models})
+    } else {
+        json!({"object": "list", "data": list(|name| json!({"id": name, "object": "model"}))})
+    }
+}
+
 /// Real servers send reasoning and arguments in pieces.
 fn halves(text: &str) -> [&str; 2] {
     text.split_at(text.floor_char_boundary(text.len() / 2)).into()
@@ -133,6 +163,15 @@ fn halves(text: &str) -> [&str; 2] {
 enum Content<Part> {
     Text(String),
     Parts(Vec<Part>),
+}
+
+impl<Part> Content<Part> {
+    fn into_parts(self, text_part: fn(String) -> Part) -> Vec<Part> {
+        match self {
+            Self::Text(text) => vec![text_part(text)],
+            Self::Parts(parts) => parts,
+        }
+    }
 }
 
 impl<'de, Part: Deserialize<'de>> Deserialize<'de> for Content<Part> {

@@ -1,23 +1,56 @@
 //! What every protocol needs in order to send the conversation so far.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, collections::HashSet};
 
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
-use shared::message::{AssistantMessage, Block, ImageType, ToolCall};
+use shared::{
+    ids::CallId,
+    message::{AssistantMessage, Block, ImageType, ToolCall},
+    settings::Effort,
+};
 
-use crate::model::{Api, Model, ToolSpec};
+use crate::model::{Model, ToolSpec};
 
-/// Marks a replay with its protocol, because a provider's `api` can be changed under a session.
-pub fn label_replay(api: Api, replay: &str) -> String {
-    format!("{}:{replay}", api.name())
+/// The ids that calls are sent under. Some servers reuse ids from step to step, or put any character
+/// in them, and others refuse a conversation that does.
+pub struct CallIds<'a> {
+    model: &'a Model,
+    used: HashSet<&'a str>,
+    /// The renamed calls that still wait for their result.
+    renamed: Vec<(&'a CallId, String)>,
+    renames: usize,
 }
 
-/// What `message` asks to have sent back, if this very model wrote it.
-pub fn replay<'a, T: Deserialize<'a>>(model: &Model, message: &'a AssistantMessage) -> Option<T> {
-    let (api, replay) = message.replay.as_ref()?.split_once(':')?;
-    (message.model == model.name && api == model.endpoint.api.name())
-        .then(|| serde_json::from_str(replay).ok())?
+impl<'a> CallIds<'a> {
+    pub fn new(model: &'a Model) -> Self {
+        Self { model, used: HashSet::new(), renamed: Vec::new(), renames: 0 }
+    }
+
+    pub fn of_call(&mut self, message: &AssistantMessage, call: &'a ToolCall) -> Cow<'a, str> {
+        let id = call.call_id.as_str();
+        let is_portable =
+            || id.len() <= 40 && id.bytes().all(|b| b.is_ascii_alphanumeric() || b"_-".contains(&b));
+        if self.used.insert(id) && (message.model == self.model.name || is_portable()) {
+            return id.into();
+        }
+        self.renames += 1;
+        let renamed = format!("renamed_call_{}", self.renames);
+        self.renamed.push((&call.call_id, renamed.clone()));
+        renamed.into()
+    }
+
+    pub fn of_result(&mut self, id: &'a CallId) -> Cow<'a, str> {
+        match self.renamed.iter().position(|(original, _)| *original == id) {
+            Some(position) => self.renamed.remove(position).1.into(),
+            None => id.as_str().into(),
+        }
+    }
+}
+
+/// Servers refuse an answer with nothing in it, so it is left out.
+pub fn is_empty_answer(message: &AssistantMessage, calls: &[ToolCall]) -> bool {
+    calls.is_empty() && is_blank(&message.text)
 }
 
 /// A call's arguments if they are a JSON object, else an empty one: servers refuse anything else.
@@ -47,6 +80,31 @@ pub fn images(content: &[Block]) -> impl Iterator<Item = Image<'_>> {
     })
 }
 
+/// Plain text where it can be, because a server with no vision may refuse a list.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Content<'a, Part> {
+    Text(Cow<'a, str>),
+    Parts(Vec<Part>),
+}
+
+impl<'a, Part> Content<'a, Part> {
+    pub fn of(
+        blocks: &'a [Block],
+        text_part: fn(&'a str) -> Part,
+        image_part: fn(Image<'a>) -> Part,
+    ) -> Self {
+        if images(blocks).next().is_none() {
+            return Self::Text(text(blocks));
+        }
+        let parts = blocks.iter().map(|block| match block {
+            Block::Text { text } => text_part(text),
+            Block::Image { media_type, data } => image_part(Image { media_type: *media_type, data }),
+        });
+        Self::Parts(parts.collect())
+    }
+}
+
 /// Serializes as a `data:` URL.
 #[derive(Clone, Copy)]
 pub struct Image<'a> {
@@ -69,4 +127,25 @@ pub struct FunctionTool<'a> {
 
 pub fn function_tools(tools: &[ToolSpec]) -> Vec<FunctionTool<'_>> {
     tools.iter().map(|function| FunctionTool { function }).collect()
+}
+
+/// Goes before a tool's image where the protocol carries it outside the result.
+pub fn image_caption(tool: &str) -> String {
+    format!("An image from the `{tool}` tool:")
+}
+
+/// Asks Anthropic to cache the prompt up to here.
+#[derive(Clone, Copy, Serialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+pub enum CacheControl {
+    Ephemeral,
+}
+
+/// For models that take a number of thinking tokens instead of an effort.
+pub fn thinking_budget(effort: Effort) -> u64 {
+    match effort {
+        Effort::Low => 2048,
+        Effort::Medium => 8192,
+        Effort::High => 24_000,
+    }
 }

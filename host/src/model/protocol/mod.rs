@@ -1,12 +1,19 @@
 //! The wire protocols, and the one loop that drives them all.
 
+mod anthropic;
 mod chat;
+mod gemini;
 mod history;
+mod ollama;
+mod replay;
+mod responses;
 
 use std::{borrow::Cow, time::Duration};
 
 use futures::StreamExt;
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use shared::units::Tokens;
 
 use super::{
     Answer, Api, Model, Request,
@@ -43,7 +50,10 @@ pub(super) async fn exchange(
 ) -> Result<Answer, Fault> {
     match model.endpoint.api {
         Api::OpenaiChat => run::<chat::Chat>(model, request, draft).await,
-        other => Err(Fault::NoStream(format!("{} is not supported yet", other.name()))),
+        Api::OpenaiResponses => run::<responses::Responses>(model, request, draft).await,
+        Api::Anthropic => run::<anthropic::Anthropic>(model, request, draft).await,
+        Api::Gemini => run::<gemini::Gemini>(model, request, draft).await,
+        Api::Ollama => run::<ollama::Ollama>(model, request, draft).await,
     }
 }
 
@@ -67,7 +77,7 @@ async fn run<P: Protocol>(
     }
     // A connection is used again only if its response was read to the end.
     tokio::spawn(tokio::time::timeout(Duration::from_secs(1), async move { frames.next().await }));
-    draft.finish(model, protocol.replay().map(|replay| history::label_replay(endpoint.api, &replay)))
+    draft.finish(model, protocol.replay().map(|replay| replay::label(endpoint.api, &replay)))
 }
 
 /// Reads until the answer grows or ends, so that comments, pings and empty deltas are no progress.
@@ -104,4 +114,16 @@ impl std::ops::Deref for Text<'_> {
 /// `None` for a frame that is no JSON object, such as a proxy's `data: ping`.
 fn parse<'a, T: Deserialize<'a>>(frame: &'a str) -> Result<Option<T>, Fault> {
     Ok(frame.trim_start().starts_with('{').then(|| serde_json::from_str(frame)).transpose()?)
+}
+
+/// A field that is read only once its event's type is known, so that an unknown event may hold anything.
+fn field<'a, T: Default + Deserialize<'a>>(json: Option<&'a RawValue>) -> Result<T, Fault> {
+    Ok(json.map(|json| serde_json::from_str(json.get())).transpose()?.unwrap_or_default())
+}
+
+/// The cached part of the input, as both of OpenAI's protocols report it.
+#[derive(Default, Deserialize)]
+struct CacheCounts {
+    cached_tokens: Option<Tokens>,
+    cache_write_tokens: Option<Tokens>,
 }

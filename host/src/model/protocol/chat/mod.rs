@@ -93,16 +93,10 @@ struct FunctionDelta<'a> {
 struct Counts {
     prompt_tokens: Option<Tokens>,
     completion_tokens: Option<Tokens>,
-    prompt_tokens_details: Option<PromptDetails>,
+    prompt_tokens_details: Option<super::CacheCounts>,
     /// DeepSeek's cache counter.
     prompt_cache_hit_tokens: Option<Tokens>,
     cost: Option<Value>,
-}
-
-#[derive(Default, Deserialize)]
-struct PromptDetails {
-    cached_tokens: Option<Tokens>,
-    cache_write_tokens: Option<Tokens>,
 }
 
 impl Protocol for Chat {

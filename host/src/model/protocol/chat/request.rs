@@ -5,7 +5,6 @@ use std::borrow::Cow;
 use serde::Serialize;
 use serde_json::value::RawValue;
 use shared::{
-    ids::CallId,
     message::{AssistantMessage, Block, ToolCall},
     settings::Effort,
     units::Tokens,
@@ -14,7 +13,11 @@ use shared::{
 use super::{ReasoningField, Replay};
 use crate::model::{
     Message, Model, Request,
-    protocol::history::{self, FunctionTool, Image},
+    presets::Dialect,
+    protocol::{
+        history::{self, CallIds, Content, FunctionTool, Image},
+        replay,
+    },
 };
 
 #[derive(Serialize)]
@@ -25,10 +28,21 @@ pub struct Body<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     max_tokens: Option<Tokens>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    max_completion_tokens: Option<Tokens>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     reasoning_effort: Option<Effort>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reasoning: Option<Reasoning>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cache_control: Option<history::CacheControl>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     tools: Vec<FunctionTool<'a>>,
     messages: Vec<Entry<'a>>,
+}
+
+#[derive(Serialize)]
+struct Reasoning {
+    effort: Effort,
 }
 
 #[derive(Serialize)]
@@ -43,7 +57,7 @@ enum Entry<'a> {
         content: &'a str,
     },
     User {
-        content: Content<'a>,
+        content: Content<'a, Part<'a>>,
     },
     Assistant {
         content: &'a str,
@@ -57,17 +71,9 @@ enum Entry<'a> {
         tool_calls: Vec<Call<'a>>,
     },
     Tool {
-        tool_call_id: &'a CallId,
+        tool_call_id: Cow<'a, str>,
         content: Cow<'a, str>,
     },
-}
-
-/// Plain text where it can be, because a server with no vision may refuse a list.
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Content<'a> {
-    Text(Cow<'a, str>),
-    Parts(Vec<Part<'a>>),
 }
 
 #[derive(Serialize)]
@@ -85,7 +91,7 @@ struct ImageUrl<'a> {
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "function")]
 struct Call<'a> {
-    id: &'a CallId,
+    id: Cow<'a, str>,
     function: Function<'a>,
 }
 
@@ -97,19 +103,26 @@ struct Function<'a> {
 
 impl<'a> Body<'a> {
     pub fn new(model: &'a Model, request: &Request<'a>) -> Self {
+        let (is_openai, is_router) =
+            (model.endpoint.dialect == Dialect::OpenAi, model.endpoint.dialect == Dialect::OpenRouter);
         Self {
             model: &model.name.model,
             stream: true,
             stream_options: StreamOptions { include_usage: true },
-            max_tokens: model.config.max_output_tokens,
-            reasoning_effort: request.effort,
+            max_tokens: model.config.max_output_tokens.filter(|_| !is_openai),
+            max_completion_tokens: model.config.max_output_tokens.filter(|_| is_openai),
+            reasoning_effort: request.effort.filter(|_| !is_router),
+            reasoning: request.effort.filter(|_| is_router).map(|effort| Reasoning { effort }),
+            // Anthropic's models cache only when asked.
+            cache_control: (is_router && model.name.model.contains("anthropic/"))
+                .then_some(history::CacheControl::Ephemeral),
             tools: history::function_tools(request.tools),
             messages: entries(model, request),
         }
     }
 }
 
-fn entries<'a>(model: &Model, request: &Request<'a>) -> Vec<Entry<'a>> {
+fn entries<'a>(model: &'a Model, request: &Request<'a>) -> Vec<Entry<'a>> {
     let mut entries = Vec::with_capacity(request.messages.len() + 1);
     if !request.system.is_empty() {
         entries.push(Entry::System { content: request.system });
@@ -118,18 +131,21 @@ fn entries<'a>(model: &Model, request: &Request<'a>) -> Vec<Entry<'a>> {
     let needs_reasoning = model.name.to_string().to_lowercase().contains("deepseek");
     // A tool message holds only text, so its images follow the step's last result as a user message.
     let mut shown = Vec::new();
+    let mut ids = CallIds::new(model);
     for (position, message) in request.messages.iter().enumerate() {
         match message {
             Message::User(content) => entries.push(Entry::User { content: user_content(content) }),
-            Message::Assistant { message, calls } if calls.is_empty() && history::is_blank(&message.text) => {
-            }
+            Message::Assistant { message, calls } if history::is_empty_answer(message, calls) => {}
             Message::Assistant { message, calls } => {
-                entries.push(assistant(model, message, calls, needs_reasoning))
+                entries.push(assistant(model, message, calls, &mut ids, needs_reasoning))
             }
-            Message::ToolResult { call_id, content, .. } => {
-                entries.push(Entry::Tool { tool_call_id: call_id, content: history::text(content) });
+            Message::ToolResult { call_id, name, content, .. } => {
+                entries.push(Entry::Tool {
+                    tool_call_id: ids.of_result(call_id),
+                    content: history::text(content),
+                });
                 for url in history::images(content) {
-                    shown.push(Part::Text { text: format!("An image from the tool call {call_id}:").into() });
+                    shown.push(Part::Text { text: history::image_caption(name).into() });
                     shown.push(Part::ImageUrl { image_url: ImageUrl { url } });
                 }
                 let is_last = !matches!(request.messages.get(position + 1), Some(Message::ToolResult { .. }));
@@ -142,29 +158,25 @@ fn entries<'a>(model: &Model, request: &Request<'a>) -> Vec<Entry<'a>> {
     entries
 }
 
-fn user_content(content: &[Block]) -> Content<'_> {
-    if history::images(content).next().is_none() {
-        return Content::Text(history::text(content));
-    }
-    let parts = content.iter().map(|block| match block {
-        Block::Text { text } => Part::Text { text: text.into() },
-        &Block::Image { media_type, ref data } => {
-            Part::ImageUrl { image_url: ImageUrl { url: Image { media_type, data } } }
-        }
-    });
-    Content::Parts(parts.collect())
+fn user_content(content: &[Block]) -> Content<'_, Part<'_>> {
+    Content::of(
+        content,
+        |text| Part::Text { text: text.into() },
+        |url| Part::ImageUrl { image_url: ImageUrl { url } },
+    )
 }
 
 fn assistant<'a>(
     model: &Model,
     message: &'a AssistantMessage,
     calls: &'a [ToolCall],
+    ids: &mut CallIds<'a>,
     needs_reasoning: bool,
 ) -> Entry<'a> {
-    let Replay { field, details } = history::replay::<Replay<&RawValue>>(model, message).unwrap_or_default();
+    let Replay { field, details } = replay::read::<Replay<&RawValue>>(model, message).unwrap_or_default();
     let reasoning_in = |wanted| (field == Some(wanted) && details.is_none()).then_some(&*message.reasoning);
     let calls = calls.iter().map(|call| Call {
-        id: &call.call_id,
+        id: ids.of_call(message, call),
         function: Function { name: &call.name, arguments: history::arguments(call).get() },
     });
     Entry::Assistant {
