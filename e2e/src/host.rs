@@ -116,9 +116,13 @@ impl Setup {
         rows.len()
     }
 
+    pub fn log_file(&self) -> PathBuf {
+        self.root.path().join("host.log")
+    }
+
     /// What every `serve` so far has written to stderr.
     pub fn log(&self) -> String {
-        fs::read_to_string(self.root.path().join("host.log")).unwrap_or_default()
+        fs::read_to_string(self.log_file()).unwrap_or_default()
     }
 
     /// The binary, in the workspace, with these folders and this configuration.
@@ -135,7 +139,7 @@ impl Setup {
     }
 
     async fn serve(&self, listen: &str) -> (Child, Api) {
-        let log = File::options().create(true).append(true).open(self.root.path().join("host.log")).unwrap();
+        let log = File::options().create(true).append(true).open(self.log_file()).unwrap();
         let mut command = self.command();
         command
             .args(["serve", "--no-open", "--listen", listen])

@@ -2,6 +2,7 @@
 
 mod api;
 mod host;
+pub mod page;
 mod socket;
 mod wait;
 
@@ -11,6 +12,7 @@ pub use serde_json::{Value, json};
 pub use self::{
     api::{Api, Log, Refusal, Session},
     host::{Host, Setup},
+    page::Page,
     socket::Socket,
     wait::{eventually, until},
 };

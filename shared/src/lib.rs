@@ -3,13 +3,16 @@
 //! Nothing here does I/O or reads a clock, so all of it builds for the page too.
 
 pub mod command;
+pub mod compose;
 pub mod event;
 pub mod goal;
 pub mod ids;
 pub mod live;
+pub mod markdown;
 pub mod message;
 pub mod rpc;
 pub mod settings;
 pub mod state;
 pub mod timeline;
+pub mod transcript;
 pub mod units;

@@ -2,6 +2,7 @@
 
 mod events;
 mod guard;
+mod page;
 
 use std::sync::Arc;
 
@@ -37,6 +38,7 @@ pub fn router(host: Arc<Host>, access: Access) -> Router {
         .route(EVENTS_PATH, get(events::upgrade))
         .route("/api/{*method}", any(call))
         .with_state(Server { host, access: access.clone() })
+        .merge(page::routes())
         .layer(middleware::from_fn_with_state(access, guard::check_address))
 }
 

@@ -1,6 +1,7 @@
 //! The goal: its state, the `/goal` grammar, and the rules for changing it.
 
 pub mod grammar;
+pub mod rows;
 mod state;
 mod terms;
 pub mod transition;

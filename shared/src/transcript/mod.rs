@@ -1,0 +1,121 @@
+//! What a client draws of a log: a fold over whichever of its events are loaded.
+//!
+//! A row depends only on the events that its definition claimed under one key, so events may arrive
+//! in any order and any paging gives the same rows.
+
+mod rows;
+#[cfg(test)]
+mod tests;
+pub mod tool;
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+};
+
+pub use self::rows::{CommandRow, Notice};
+use crate::{
+    event::Event,
+    goal,
+    ids::{InvocationId, Seq},
+    message::{AssistantMessage, Part},
+    rpc::session::View,
+};
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Row {
+    User(Vec<Part>),
+    Assistant(AssistantMessage),
+    Tool(tool::ToolRow),
+    Command(CommandRow),
+    Notice(Notice),
+    Goal(goal::rows::GoalRow),
+}
+
+/// Rows that start at the same event are drawn in this order.
+fn definitions(without: &[View]) -> Vec<Definition> {
+    let goal = (!without.contains(&View::Goal)).then_some(goal::rows::DEFINITION);
+    goal.into_iter().chain([rows::MESSAGES, rows::COMMANDS, rows::NOTICES, tool::DEFINITION]).collect()
+}
+
+/// One kind of row. It knows nothing of the others, and several may match one event.
+#[derive(Clone, Copy)]
+pub(crate) enum Definition {
+    /// A row made of one event.
+    Single(fn(&Event) -> Option<Row>),
+    /// A row made of the loaded events that share a key, oldest first.
+    Joined { key: fn(&Event) -> Option<Key>, row: fn(&[Event]) -> Option<Row> },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Key {
+    Event(Seq),
+    Invocation(InvocationId),
+}
+
+/// A row's place: at its first loaded event, then by its definition's rank.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Anchor {
+    pub seq: Seq,
+    rank: usize,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Node {
+    pub anchor: Anchor,
+    /// How many events made it. A node with the same anchor and revision need not be drawn again.
+    pub revision: usize,
+    pub row: Row,
+}
+
+#[derive(Default)]
+pub struct Transcript {
+    definitions: Vec<Definition>,
+    joined: HashMap<(usize, Key), Vec<Event>>,
+    nodes: BTreeMap<Anchor, Arc<Node>>,
+    has_conversation: bool,
+}
+
+impl Transcript {
+    pub fn new(without: &[View]) -> Self {
+        Self { definitions: definitions(without), ..Self::default() }
+    }
+
+    /// Takes a newer, an older or a repeated event, and says whether a row may have changed.
+    pub fn apply(&mut self, event: &Event) -> bool {
+        let mut changed = false;
+        for (rank, definition) in self.definitions.iter().enumerate() {
+            let (seq, revision, row) = match *definition {
+                Definition::Single(row) => (event.seq, 1, row(event)),
+                Definition::Joined { key, row } => {
+                    let Some(key) = key(event) else { continue };
+                    let events = self.joined.entry((rank, key)).or_default();
+                    let Err(place) = events.binary_search_by_key(&event.seq, |known| known.seq) else {
+                        continue;
+                    };
+                    if let Some(first) = events.first() {
+                        changed |= self.nodes.remove(&Anchor { seq: first.seq, rank }).is_some();
+                    }
+                    events.insert(place, event.clone());
+                    (events[0].seq, events.len(), row(events))
+                }
+            };
+            if let Some(row) = row {
+                let anchor = Anchor { seq, rank };
+                self.has_conversation |= !matches!(row, Row::Command(_));
+                self.nodes.insert(anchor, Arc::new(Node { anchor, revision, row }));
+                changed = true;
+            }
+        }
+        changed
+    }
+
+    pub fn nodes(&self) -> impl DoubleEndedIterator<Item = &Arc<Node>> {
+        self.nodes.values()
+    }
+
+    /// Whether there is any row but generic command results, which alone leave a session on the hero.
+    pub fn has_conversation(&self) -> bool {
+        self.has_conversation
+    }
+}

@@ -1,0 +1,160 @@
+//! What outlives a session switch, and the frame around the open session.
+
+use std::time::Duration;
+
+use leptos::{ev, prelude::*, task::spawn_local};
+use shared::{
+    ids::SessionId,
+    rpc::{
+        ErrorCode,
+        session::{HostInfo, OpenBlankSession, SessionSummary},
+    },
+    units::UnixMillis,
+};
+
+use crate::{
+    browser,
+    connection::Connection,
+    route,
+    rpc::Failure,
+    session::{self, Session},
+    sidebar::sidebar,
+    text, token,
+    widgets::{button, logo},
+};
+
+#[derive(Clone, Copy)]
+pub struct App {
+    pub token: StoredValue<String>,
+    /// The host did not accept the token.
+    pub refused: RwSignal<bool>,
+    pub connection: StoredValue<Connection, LocalStorage>,
+    pub lost: RwSignal<bool>,
+    pub info: RwSignal<Option<HostInfo>>,
+    pub sessions: RwSignal<Vec<SessionSummary>>,
+    pub screen: RwSignal<Screen>,
+    /// The loaded session, which gets the connection's frames.
+    pub session: StoredValue<Option<Session>>,
+    /// Whether the session list covers a narrow screen.
+    pub drawer: RwSignal<bool>,
+    /// Moves once a second.
+    pub now: RwSignal<UnixMillis>,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Screen {
+    Opening,
+    Session(SessionId),
+    Failed(Failure),
+}
+
+impl App {
+    fn start(token: String) -> Self {
+        let app = Self {
+            token: StoredValue::new(token),
+            refused: RwSignal::new(false),
+            connection: StoredValue::new_local(Connection::default()),
+            lost: RwSignal::new(false),
+            info: RwSignal::new(None),
+            sessions: RwSignal::new(Vec::new()),
+            screen: RwSignal::new(Screen::Opening),
+            session: StoredValue::new(None),
+            drawer: RwSignal::new(false),
+            now: RwSignal::new(browser::now()),
+        };
+        app.follow_address();
+        app.stay_connected();
+        window_event_listener(ev::popstate, move |_| app.follow_address());
+        set_interval(move || app.now.set(browser::now()), Duration::from_secs(1));
+        app
+    }
+
+    pub fn follow_address(self) {
+        match route::current_session() {
+            Some(id) => self.screen.set(Screen::Session(id)),
+            None => self.open_blank(),
+        }
+    }
+
+    pub fn open(self, id: SessionId) {
+        match route::current_session() {
+            None => route::replace_address(&route::path_of(&id)),
+            Some(current) if current != id => route::push_address(&route::path_of(&id)),
+            Some(_) => {}
+        }
+        self.drawer.set(false);
+        self.screen.set(Screen::Session(id));
+    }
+
+    pub fn open_blank(self) {
+        let (blank, asked_at) = (self.call(OpenBlankSession::default()), route::current_path());
+        spawn_local(async move {
+            match blank.await {
+                _ if route::current_path() != asked_at => {}
+                Ok(blank) => self.open(blank.session_id),
+                Err(failure) => self.screen.set(Screen::Failed(failure)),
+            }
+        });
+    }
+
+    /// A page that was composed for another host starts over.
+    pub fn learn(self, info: HostInfo) {
+        match self.info.get_untracked() {
+            Some(old) if old.version != info.version || old.without != info.without => browser::reload(),
+            Some(old) if old == info => {}
+            _ => self.info.set(Some(info)),
+        }
+    }
+}
+
+pub fn page() -> AnyView {
+    let Some(token) = token::take() else { return token::screen(false).into_any() };
+    let app = App::start(token);
+    let refused = Memo::new(move |_| app.refused.get());
+    (move || if refused.get() { token::screen(true).into_any() } else { frame(app).into_any() }).into_any()
+}
+
+fn frame(app: App) -> impl IntoView {
+    let screen = Memo::new(move |_| app.screen.get());
+    // What failed for want of the host is tried again when the host is back.
+    Effect::new(move || {
+        if !app.lost.get() && matches!(app.screen.get_untracked(), Screen::Failed(Failure { code: None, .. }))
+        {
+            app.follow_address();
+        }
+    });
+    let lost =
+        || view! { <p class="lost" role="status" data-connection="lost">{text::connection_lost()}</p> };
+    view! {
+        <div class="app" class:drawer-open=move || app.drawer.get()>
+            {sidebar(app)}
+            <div class="stage">
+                {move || app.lost.get().then(lost)}
+                {move || match screen.get() {
+                    Screen::Opening => ().into_any(),
+                    // A keyed list of one: each session gets new elements, never the last one's patched.
+                    Screen::Session(id) => view! {
+                        <For each=move || [id.clone()] key=Clone::clone let:id>{session::screen(app, id)}</For>
+                    }.into_any(),
+                    Screen::Failed(failure) => failed(app, failure).into_any(),
+                }}
+            </div>
+        </div>
+    }
+}
+
+fn failed(app: App, failure: Failure) -> impl IntoView {
+    let (title, help, action, act): (_, _, _, fn(App)) = if failure.code == Some(ErrorCode::UnknownSession) {
+        (text::unknown_session(), text::unknown_session_help(), text::new_session(), App::open_blank)
+    } else {
+        (text::cannot_open(), failure.message, text::try_again(), App::follow_address)
+    };
+    view! {
+        <main class="plain-screen" data-open-failure="">
+            {logo()}
+            <h1>{title}</h1>
+            <p>{help}</p>
+            {button("button primary", action, move || act(app))}
+        </main>
+    }
+}

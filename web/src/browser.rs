@@ -1,0 +1,49 @@
+//! Small wrappers around the browser's own services.
+
+use leptos::prelude::{set_timeout, window};
+use shared::units::UnixMillis;
+use web_sys::{KeyboardEvent, Storage};
+
+/// Safari ends a composition before the key that confirmed it arrives, and marks that key with this code.
+const IME_KEY_CODE: u32 = 229;
+
+fn storage() -> Option<Storage> {
+    window().local_storage().ok()?
+}
+
+pub fn stored(key: &str) -> Option<String> {
+    storage()?.get_item(key).ok()?
+}
+
+/// Empty text removes the key. With storage full or turned off, the value lasts as long as the tab.
+pub fn store(key: &str, value: &str) {
+    if let Some(storage) = storage() {
+        _ = if value.is_empty() { storage.remove_item(key) } else { storage.set_item(key, value) };
+    }
+}
+
+pub fn now() -> UnixMillis {
+    UnixMillis(js_sys::Date::now() as u64)
+}
+
+/// `crypto.randomUUID` exists only in a secure context; `getRandomValues` exists everywhere.
+pub fn random_id() -> Option<String> {
+    let mut bytes = [0; 16];
+    window().crypto().ok()?.get_random_values_with_u8_array(&mut bytes).ok()?;
+    Some(bytes.iter().map(|byte| format!("{byte:02x}")).collect())
+}
+
+pub fn reload() {
+    _ = window().location().reload();
+}
+
+pub async fn wait(time: std::time::Duration) {
+    let timer =
+        js_sys::Promise::new(&mut |resolve, _| set_timeout(move || _ = resolve.call0(&resolve), time));
+    _ = wasm_bindgen_futures::JsFuture::from(timer).await;
+}
+
+/// Whether the key belongs to an input method instead of the page.
+pub fn is_composing(key: &KeyboardEvent) -> bool {
+    key.is_composing() || key.key_code() == IME_KEY_CODE
+}

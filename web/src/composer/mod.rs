@@ -1,0 +1,132 @@
+//! Where a person types. Whether that is a command or a message is the host's decision.
+
+mod draft;
+mod menu;
+mod queue;
+mod strip;
+
+use leptos::{ev, html, prelude::*};
+use shared::{event::PromptMode, rpc::session::Cancel};
+
+pub use self::draft::Problem;
+use self::{draft::Draft, menu::Menu};
+use crate::{
+    app::App,
+    browser,
+    session::Session,
+    text,
+    widgets::{Icon, icon, icon_button},
+};
+
+pub fn composer(session: Session) -> impl IntoView {
+    let draft = Draft::new(session);
+    let menu = Menu::new(session, draft);
+    let input = NodeRef::<html::Textarea>::new();
+    let focus = move || _ = input.get_untracked().map(|input| input.focus());
+    let in_turn = Memo::new(move |_| session.state.read().turn.is_some());
+    let running = Memo::new(move |_| session.state.read().is_running());
+    let is_empty = Memo::new(move |_| draft.text().read().trim().is_empty());
+
+    // Set only when it differs: writing a textarea's value would end an input method's composition.
+    Effect::new(move || {
+        if let (Some(input), text) = (input.get(), draft.text().read())
+            && input.value() != *text
+        {
+            input.set_value(&text);
+        }
+    });
+    Effect::new(move || {
+        if let Some(input) = input.get().filter(|_| session.is_loaded()) {
+            input.set_disabled(false);
+            focus();
+        }
+    });
+
+    let stop = move || session.act(Cancel { session_id: session.id() });
+    let escape = window_event_listener(ev::keydown, move |key| {
+        if key.key() == "Escape"
+            && !key.default_prevented()
+            && !browser::is_composing(&key)
+            && running.get_untracked()
+        {
+            stop();
+        }
+    });
+    on_cleanup(move || escape.remove());
+
+    let on_key = move |key: ev::KeyboardEvent| {
+        if browser::is_composing(&key) {
+            return;
+        }
+        if menu.take_key(&key) {
+            key.prevent_default();
+        } else if key.key() == "Enter" && !key.shift_key() {
+            key.prevent_default();
+            let steers = key.ctrl_key() || key.meta_key();
+            draft.send(if steers { PromptMode::Steer } else { PromptMode::Queue }, key.alt_key());
+        }
+    };
+    let on_input = move |event: ev::Event| {
+        draft.set(event_target_value(&event));
+        menu.reset();
+    };
+    let send = move |mode| {
+        draft.send(mode, false);
+        focus();
+    };
+    let steer = move || {
+        view! {
+            <button class="button" data-steer="" title=text::steer_help() on:click=move |_| send(PromptMode::Steer)>
+                {text::steer()}
+            </button>
+        }
+    };
+    let send_label = move || if in_turn.get() { text::enqueue() } else { text::send() };
+    view! {
+        {queue::queue(session)}
+        {strip::error_strip(session, draft)}
+        <div class="composer">
+            {menu.view()}
+            <textarea
+                data-composer=""
+                node_ref=input
+                disabled
+                rows=move || draft.text().read().split('\n').take(12).count().to_string()
+                aria-label=text::message()
+                aria-autocomplete="list"
+                aria-controls=move || menu.selected_id().map(|_| menu::ID)
+                aria-activedescendant=move || menu.selected_id()
+                placeholder=move || if in_turn.get() { text::placeholder_running() } else { text::placeholder() }
+                on:input=on_input
+                on:keydown=on_key
+            ></textarea>
+            <div class="controls">
+                <div class="chips">{settings(session.app)}</div>
+                {move || (in_turn.get() && !is_empty.get()).then(steer)}
+                {move || running.get().then(|| icon_button("round stop", Icon::STOP, text::stop(), stop))}
+                <button
+                    class="round send"
+                    title=send_label
+                    aria-label=send_label
+                    disabled=move || is_empty.get() || !session.is_loaded()
+                    on:click=move |_| send(PromptMode::Queue)
+                >
+                    {icon(Icon::UP)}
+                </button>
+            </div>
+        </div>
+    }
+    .into_any()
+}
+
+fn settings(app: App) -> impl IntoView {
+    move || {
+        let info = app.info.get()?;
+        let connected = info.model.is_some();
+        let model = info.model.map_or_else(text::no_model_chip, |model| model.to_string());
+        Some(view! {
+            <span class="chip model" class:connected=connected title=text::model()><span>{model}</span></span>
+            <span class="chip" title=text::permissions()>{icon(Icon::SHIELD)}<span>{info.permissions.name()}</span></span>
+        })
+    }
+}

@@ -1,0 +1,44 @@
+//! Prompts that wait for the running turn.
+
+use leptos::prelude::*;
+use shared::{
+    event::PromptMode,
+    message::text_of,
+    rpc::session::{ReleaseQueue, RemoveQueued},
+    state::QueuedPrompt,
+};
+
+use crate::{
+    session::Session,
+    text,
+    widgets::{Icon, button, icon_button},
+};
+
+pub fn queue(session: Session) -> impl IntoView {
+    let waiting = Memo::new(move |_| session.state.with(|state| (state.queue.clone(), state.queue_held)));
+    move || {
+        let (prompts, held) = Some(waiting.get()).filter(|(prompts, _)| !prompts.is_empty())?;
+        let release = move || session.act(ReleaseQueue { session_id: session.id() });
+        let held = held.then(|| {
+            view! { <li class="held"><span>{text::queue_held()}</span> {button("button", text::send_now(), release)}</li> }
+        });
+        let entries = prompts.into_iter().map(|prompt| entry(session, prompt)).collect_view();
+        Some(view! { <ul class="queue" data-queue="" aria-label=text::queue()>{held} {entries}</ul> })
+    }
+}
+
+fn entry(session: Session, QueuedPrompt { seq, mode, content }: QueuedPrompt) -> impl IntoView {
+    let mode = match mode {
+        PromptMode::Queue => text::queued(),
+        PromptMode::Steer => text::steering(),
+    };
+    let words = Some(text_of(&content)).filter(|words| !words.is_empty()).unwrap_or_else(text::image);
+    let remove = move || session.act(RemoveQueued { session_id: session.id(), queued: seq });
+    view! {
+        <li>
+            <b>{mode}</b>
+            <span>{words}</span>
+            {icon_button("icon-button", Icon::CLOSE, text::remove(), remove)}
+        </li>
+    }
+}

@@ -1,0 +1,65 @@
+//! What a goal has used of each budget.
+
+use leptos::prelude::*;
+use shared::{goal::Goal, units::Span};
+
+use crate::{session::Session, text};
+
+pub fn meters(session: Session, goal: Memo<Option<Goal>>) -> impl IntoView {
+    move || {
+        let goal = goal.get()?;
+        let (budget, spend, worked) = (goal.budget, goal.spend, worked(session, &goal));
+        let cost = spend.cost.map_or_else(text::unknown, |cost| cost.to_string());
+        let spent = spend.cost.unwrap_or_default().0;
+        let meters = vec![
+            meter(
+                text::rounds(),
+                goal.rounds.to_string(),
+                limit(goal.rounds.into(), budget.rounds.into(), &budget.rounds),
+            ),
+            meter(
+                text::time(),
+                worked.whole_seconds().to_string(),
+                limit(worked.0 as f64, budget.time.0 as f64, &budget.time),
+            ),
+            meter(
+                text::tokens(),
+                spend.tokens.to_string(),
+                budget.tokens.and_then(|cap| limit(spend.tokens.0 as f64, cap.0 as f64, &cap)),
+            ),
+            meter(text::cost(), cost, budget.cost.and_then(|cap| limit(spent, cap.0, &cap))),
+        ];
+        Some(view! { <dl class="meters">{meters}</dl> })
+    }
+}
+
+/// The log counts time up to its last event. While a round runs, the clock adds the rest.
+fn worked(session: Session, goal: &Goal) -> Span {
+    let (state, mut worked) = (session.state.read(), goal.worked);
+    if goal.armed && state.turn.is_some() && !session.app.lost.get() {
+        worked += session.app.now.get().since(state.time);
+    }
+    worked
+}
+
+struct Limit {
+    label: String,
+    percent_used: u8,
+}
+
+fn limit(used: f64, cap: f64, label: &dyn ToString) -> Option<Limit> {
+    (cap > 0.0)
+        .then(|| Limit { label: label.to_string(), percent_used: (used / cap * 100.0).min(100.0) as u8 })
+}
+
+fn meter(name: String, used: String, limit: Option<Limit>) -> AnyView {
+    let width = limit.as_ref().map(|limit| format!("{}%", limit.percent_used));
+    let track = width.map(|width| view! { <span class="track"><span style:width=width></span></span> });
+    view! {
+        <div>
+            <dt>{name}</dt>
+            <dd><b>{used}</b> {limit.map(|limit| format!(" / {}", limit.label))} {track}</dd>
+        </div>
+    }
+    .into_any()
+}

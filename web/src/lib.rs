@@ -1,0 +1,24 @@
+//! Goalpost's page. It draws what the folds in `shared` yield, and decides nothing that the host can.
+
+#![cfg(target_arch = "wasm32")]
+
+mod app;
+mod browser;
+mod composer;
+mod connection;
+mod features;
+mod goal;
+mod route;
+mod rpc;
+mod session;
+mod sidebar;
+mod text;
+mod token;
+mod transcript;
+mod widgets;
+
+#[wasm_bindgen::prelude::wasm_bindgen(start)]
+fn start() {
+    std::panic::set_hook(Box::new(|panic| web_sys::console::error_1(&panic.to_string().into())));
+    leptos::mount::mount_to_body(app::page);
+}

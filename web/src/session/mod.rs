@@ -1,0 +1,183 @@
+//! The open session: its state and rows, loaded once and then kept current by events.
+
+mod live;
+mod screen;
+
+use std::path::PathBuf;
+
+use leptos::{prelude::*, task::spawn_local};
+use shared::{
+    command::CommandInfo,
+    event::Event,
+    ids::{Seq, SessionId},
+    live::{ClientFrame, Delta},
+    rpc::{
+        Method,
+        session::{GetHistory, GetHostInfo, GetSession, History, ListCommands},
+    },
+    state::SessionState,
+    transcript::Transcript,
+};
+
+pub use self::{live::Live, screen::screen};
+use crate::{
+    app::{App, Screen},
+    composer::Problem,
+    rpc::Failure,
+};
+
+#[derive(Clone, Copy)]
+pub struct Session {
+    pub app: App,
+    id: StoredValue<SessionId>,
+    /// `None` until the session has loaded.
+    pub workspace: RwSignal<Option<PathBuf>>,
+    pub state: RwSignal<SessionState>,
+    pub transcript: RwSignal<Transcript>,
+    pub live: Live,
+    pub commands: RwSignal<Vec<CommandInfo>>,
+    /// What the error strip shows.
+    pub problem: RwSignal<Option<Problem>>,
+    /// The oldest loaded event, while there are older ones.
+    pub older: RwSignal<Option<Seq>>,
+    loading_older: StoredValue<bool>,
+    /// The newest event that both the state and the transcript have.
+    cursor: StoredValue<Seq>,
+    /// Whether the transcript keeps to its end as it grows.
+    pub following: RwSignal<bool>,
+}
+
+impl Session {
+    fn open(app: App, id: SessionId) -> Self {
+        let session = Self {
+            app,
+            id: StoredValue::new(id.clone()),
+            workspace: RwSignal::default(),
+            state: RwSignal::default(),
+            transcript: RwSignal::default(),
+            live: Live::default(),
+            commands: RwSignal::default(),
+            problem: RwSignal::default(),
+            older: RwSignal::default(),
+            loading_older: StoredValue::default(),
+            cursor: StoredValue::default(),
+            following: RwSignal::new(true),
+        };
+        on_cleanup(move || app.send_frame(&ClientFrame::Unsubscribe { unsubscribe: id }));
+        let loading = session.load();
+        spawn_local(async move {
+            if let Err(failure) = loading.await
+                && session.is_open()
+            {
+                app.screen.set(Screen::Failed(failure));
+            }
+        });
+        session
+    }
+
+    pub fn id(self) -> SessionId {
+        self.id.get_value()
+    }
+
+    /// False once the page has moved on. Check it after every `await`: the signals are gone by then.
+    pub fn is_open(self) -> bool {
+        !self.state.is_disposed()
+    }
+
+    pub fn is_loaded(self) -> bool {
+        self.workspace.with(Option::is_some)
+    }
+
+    fn load(self) -> impl Future<Output = Result<(), Failure>> {
+        let app = self.app;
+        let history = app.call(GetHistory { session_id: self.id(), before: None, limit: None });
+        let view = app.call(GetSession { session_id: self.id() });
+        let commands = app.call(ListCommands { session_id: self.id() });
+        let info = app.call(GetHostInfo {});
+        async move {
+            let (view, history, commands, info) = (view.await, history.await, commands.await, info.await);
+            let (view, history, commands, info) = (view?, history?, commands?, info?);
+            if self.is_open() {
+                // Either answer may be the older one. Both folds ignore what they have already seen.
+                let newest = history.events.last().map(|event| event.seq).unwrap_or_default();
+                self.cursor.set_value(newest.min(view.state.seq));
+                self.transcript.set(Transcript::new(&info.without));
+                self.add_page(&history);
+                self.state.set(view.state);
+                self.commands.set(commands.commands);
+                self.workspace.set(Some(view.workspace));
+                app.learn(info);
+                app.session.set_value(Some(self));
+                self.subscribe();
+            }
+            Ok(())
+        }
+    }
+
+    pub fn subscribe(self) {
+        self.app.send_frame(&ClientFrame::Subscribe { subscribe: self.id(), after: self.cursor.get_value() });
+    }
+
+    pub fn receive(self, events: &[Event]) {
+        let mut state = self.state.write();
+        for event in events {
+            self.live.before(event, &state);
+            state.apply(event);
+            self.cursor.set_value(event.seq);
+        }
+        self.live.keep_only_streaming(&state);
+        self.add_rows(events);
+    }
+
+    pub fn receive_delta(self, delta: Delta) {
+        if self.state.read_untracked().is_streaming(delta.anchor) {
+            self.live.add(delta);
+        }
+    }
+
+    fn add_rows(self, events: &[Event]) {
+        self.transcript
+            .maybe_update(|transcript| events.iter().filter(|event| transcript.apply(event)).count() > 0);
+    }
+
+    fn add_page(self, page: &History) {
+        self.add_rows(&page.events);
+        self.older.set(page.events.first().filter(|_| page.has_more).map(|event| event.seq));
+    }
+
+    /// `before_adding` runs while the rows are still as they were.
+    pub fn load_older(self, before_adding: impl FnOnce() + 'static) {
+        let Some(before) = self.older.get_untracked().filter(|_| !self.loading_older.get_value()) else {
+            return;
+        };
+        self.loading_older.set_value(true);
+        self.request(GetHistory { session_id: self.id(), before: Some(before), limit: None }, move |page| {
+            self.loading_older.set_value(false);
+            if let Some(page) = page {
+                before_adding();
+                self.add_page(&page);
+            }
+        });
+    }
+
+    /// Calls the host. A failure goes to the error strip, and `then` gets `None`.
+    pub fn request<M: Method>(self, body: M, then: impl FnOnce(Option<M::Value>) + 'static) {
+        let answer = self.app.call(body);
+        spawn_local(async move {
+            let answer = answer.await;
+            if self.is_open() {
+                then(answer.map_err(|failure| self.report(failure.message)).ok());
+            }
+        });
+    }
+
+    /// For a call whose effect arrives as events.
+    pub fn act<M: Method>(self, body: M) {
+        self.problem.set(None);
+        self.request(body, drop);
+    }
+
+    pub fn report(self, message: String) {
+        self.problem.set(Some(Problem { message, unsent: None }));
+    }
+}

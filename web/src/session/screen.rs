@@ -1,0 +1,104 @@
+//! A session's screen: the hero or the conversation, around one composer that stays in place.
+
+use leptos::prelude::*;
+use shared::{ids::SessionId, transcript::Row};
+
+use super::Session;
+use crate::{
+    app::App,
+    composer::composer,
+    features,
+    sidebar::title_or_default,
+    text,
+    transcript::{command_row, transcript},
+    widgets::{Icon, icon, icon_button, logo},
+};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    Loading,
+    Hero,
+    Active,
+}
+
+pub fn screen(app: App, id: SessionId) -> AnyView {
+    let session = Session::open(app, id);
+    let phase = Memo::new(move |_| {
+        if session.transcript.read().has_conversation() || session.state.read().turn.is_some() {
+            Phase::Active
+        } else if session.is_loaded() && session.older.get().is_none() {
+            Phase::Hero
+        } else {
+            Phase::Loading
+        }
+    });
+    // An older page may hold the conversation, so the hero waits until there is none.
+    Effect::new(move || {
+        if phase.get() == Phase::Loading && session.older.get().is_some() && !app.lost.get() {
+            session.load_older(|| ());
+        }
+    });
+    let name = move || match phase.get() {
+        Phase::Loading => "loading",
+        Phase::Hero => "hero",
+        Phase::Active => "active",
+    };
+    view! {
+        <main class="session" data-phase=name>
+            {header(session)}
+            {move || match phase.get() {
+                Phase::Loading => ().into_any(),
+                Phase::Hero => hero().into_any(),
+                Phase::Active => transcript(session).into_any(),
+            }}
+            <div class="dock">{features::bars(session)} {composer(session)} {model_hint(app)}</div>
+            {move || (phase.get() == Phase::Hero).then(|| latest_result(session))}
+        </main>
+    }
+    .into_any()
+}
+
+fn header(session: Session) -> impl IntoView {
+    let title = Memo::new(move |_| title_or_default(&session.state.read().title));
+    Effect::new(move || document().set_title(&text::tab_title(title.get())));
+    let folder = move || {
+        let path = session.workspace.get()?;
+        let whole = path.to_string_lossy().into_owned();
+        let name = path.file_name().map_or_else(|| whole.clone(), |name| name.to_string_lossy().into_owned());
+        Some(view! { <span class="chip" title=whole>{icon(Icon::FOLDER)}<span>{name}</span></span> })
+    };
+    let show_sessions = move || session.app.drawer.set(true);
+    view! {
+        <header>
+            {icon_button("icon-button narrow-only", Icon::MENU, text::show_sessions(), show_sessions)}
+            <h1>{move || title.get()}</h1>
+            {folder}
+        </header>
+    }
+}
+
+fn hero() -> impl IntoView {
+    view! {
+        <div class="hero">
+            {logo()}
+            <h2>{text::hero_title()}</h2>
+            <p>{text::hero_help()}</p>
+        </div>
+    }
+}
+
+fn model_hint(app: App) -> impl IntoView {
+    move || {
+        let file =
+            app.info.get().filter(|info| info.model.is_none())?.config_file.to_string_lossy().into_owned();
+        Some(view! { <p class="hint" data-no-model="">{text::no_model()} " " <code>{file}</code></p> })
+    }
+}
+
+fn latest_result(session: Session) -> impl IntoView {
+    let latest = move || match &session.transcript.read().nodes().next_back()?.row {
+        Row::Command(row) => Some(command_row(row)),
+        _ => None,
+    };
+    view! { <div class="hero-result" aria-live="polite">{latest}</div> }
+}

@@ -1,0 +1,101 @@
+//! Parts that several views share.
+
+use leptos::prelude::*;
+use shared::compose;
+
+use crate::text;
+
+/// How much of a long text is shown before "Show all".
+const CLAMP_LINES: usize = 200;
+const CLAMP_BYTES: usize = 20_000;
+
+/// A stroked path on a 24 by 24 grid.
+#[derive(Clone, Copy)]
+pub struct Icon(&'static str);
+
+impl Icon {
+    pub const ALERT: Self = Self("M12 3a9 9 0 1 0 0 18a9 9 0 0 0 0-18M12 8v5M12 16.5v.01");
+    pub const CHECK: Self = Self("M5 12.5l4.5 4.5L19 7.5");
+    pub const CHEVRON: Self = Self("M9 6l6 6-6 6");
+    pub const CLOSE: Self = Self("M6 6l12 12M18 6L6 18");
+    pub const DOWN: Self = Self("M12 5v14M6 13l6 6 6-6");
+    pub const EDIT: Self = Self("M4 20l1-5L16 4l4 4L9 19zM13.5 6.5l4 4");
+    pub const FOLDER: Self = Self("M3 6h6l2 2.5h10V19H3z");
+    pub const MENU: Self = Self("M4 7h16M4 12h16M4 17h16");
+    pub const PAUSE: Self = Self("M9 5v14M15 5v14");
+    pub const PLAY: Self = Self("M7 5l12 7-12 7z");
+    pub const PLUS: Self = Self("M12 5v14M5 12h14");
+    pub const POSTS: Self = Self("M5 3v10h14V3M12 13v8");
+    pub const SHIELD: Self = Self("M12 3l7 3v6c0 4-3 7.5-7 9c-4-1.5-7-5-7-9V6z");
+    pub const SPINNER: Self = Self("M12 4a8 8 0 1 1-8 8");
+    pub const STOP: Self = Self("M7 7h10v10H7z");
+    pub const TRASH: Self = Self("M4 7h16M9 7V4h6v3M6.5 7l1 13h9l1-13");
+    pub const UP: Self = Self("M12 19V5M6 11l6-6 6 6");
+}
+
+pub fn icon(icon: Icon) -> AnyView {
+    view! { <svg class="icon" viewBox="0 0 24 24" aria-hidden="true"><path d=icon.0 /></svg> }.into_any()
+}
+
+pub fn logo() -> AnyView {
+    view! { <span class="logo">{icon(Icon::POSTS)}</span> }.into_any()
+}
+
+pub fn button(class: &'static str, label: String, act: impl Fn() + 'static) -> AnyView {
+    any_button(class, None, label.into_any(), Box::new(act))
+}
+
+pub fn icon_button(class: &'static str, shape: Icon, label: String, act: impl Fn() + 'static) -> AnyView {
+    any_button(class, Some(label), icon(shape), Box::new(act))
+}
+
+/// Not generic, so that the page holds one copy of it.
+fn any_button(class: &'static str, label: Option<String>, content: AnyView, act: Box<dyn Fn()>) -> AnyView {
+    let title = label.clone();
+    view! { <button type="button" class=class title=title aria-label=label on:click=move |_| act()>{content}</button> }
+        .into_any()
+}
+
+/// Draws the start of a huge text until the reader asks for all of it.
+pub fn clamped(whole: String, draw: fn(&str) -> AnyView) -> AnyView {
+    clamped_at(whole, CLAMP_LINES, CLAMP_BYTES, draw)
+}
+
+pub fn clamped_at(whole: String, lines: usize, bytes: usize, draw: fn(&str) -> AnyView) -> AnyView {
+    let Some(end) = compose::clamp(&whole, lines, bytes).map(str::len) else { return draw(&whole) };
+    let all = RwSignal::new(false);
+    let show_all = move || button("show-all", text::show_all(), move || all.set(true));
+    (move || if all.get() { draw(&whole) } else { (draw(&whole[..end]), show_all()).into_any() }).into_any()
+}
+
+pub fn preformatted(text: &str) -> AnyView {
+    view! { <pre>{text.to_owned()}</pre> }.into_any()
+}
+
+/// How a command or a tool call stands.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Status {
+    Running,
+    Ok,
+    Error,
+}
+
+impl Status {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Running => "running",
+            Self::Ok => "ok",
+            Self::Error => "error",
+        }
+    }
+
+    pub fn mark(self) -> AnyView {
+        let (shape, label) = match self {
+            Self::Running => (Icon::SPINNER, text::running()),
+            Self::Ok => (Icon::CHECK, text::done()),
+            Self::Error => (Icon::ALERT, text::failed()),
+        };
+        view! { <span class=format!("mark {}", self.name()) role="img" aria-label=label>{icon(shape)}</span> }
+            .into_any()
+    }
+}
