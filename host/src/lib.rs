@@ -9,9 +9,11 @@ mod data_dir;
 mod goal;
 mod host;
 pub mod model;
+mod permissions;
 mod registry;
 mod server;
 pub mod session;
+pub mod shell;
 mod store;
 pub mod tools;
 

@@ -30,6 +30,9 @@ enum Action {
 }
 
 pub fn main(registry: Result<Registry, DuplicateName>) -> ExitCode {
+    if let Some(code) = crate::shell::supervisor::main() {
+        return code;
+    }
     let cli = Cli::parse();
     tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).init();
     let run = || {

@@ -1,0 +1,96 @@
+//! The process between the host and a command. It outlives a killed host just long enough to
+//! end everything that the command started.
+//!
+//! Its stdin brings the [`Launch`] and then stays open for as long as the command is wanted.
+//! Its stdout is the command's output, and its stderr reports how the command ended.
+
+use std::{
+    ffi::OsString,
+    io::{self, Write},
+    os::{fd::AsFd, unix::process::CommandExt},
+    process::{Command, ExitCode, Stdio},
+    thread,
+};
+
+use rustix::process::{Pid, Signal, WaitOptions, kill_process, kill_process_group, setsid, wait};
+use serde::{Deserialize, Serialize};
+
+use super::Exit;
+
+pub(super) const ARGUMENT: &str = "--supervise";
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Launch {
+    pub argv: Vec<OsString>,
+}
+
+/// The error is why the command could not start.
+pub(super) type Report = Result<Exit, String>;
+
+/// `None`: this process was not started as a supervisor.
+pub(crate) fn main() -> Option<ExitCode> {
+    std::env::args_os().nth(1).filter(|argument| argument == ARGUMENT)?;
+    let report: Report = supervise().map_err(|error| error.to_string());
+    let _ = io::stderr().write_all(&serde_json::to_vec(&report).unwrap_or_default());
+    Some(ExitCode::SUCCESS)
+}
+
+fn supervise() -> io::Result<Exit> {
+    // With no terminal, a password prompt fails at once, and the person's Ctrl+C reaches only the host.
+    setsid()?;
+    #[cfg(target_os = "linux")]
+    rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
+    let mut line = String::new();
+    io::stdin().read_line(&mut line)?;
+    let launch: Launch = serde_json::from_str(&line)?;
+    let command = start(&launch.argv)?;
+    thread::spawn(move || {
+        let _ = io::copy(&mut io::stdin(), &mut io::sink());
+        let _ = kill_process(command, Signal::KILL);
+    });
+    let exit = wait_for(command);
+    let _ = kill_process_group(command, Signal::KILL);
+    end_orphans();
+    exit
+}
+
+fn start(argv: &[OsString]) -> io::Result<Pid> {
+    let (program, arguments) = argv.split_first().ok_or(io::ErrorKind::InvalidInput)?;
+    let output = io::stdout().as_fd().try_clone_to_owned()?;
+    let child =
+        Command::new(program).args(arguments).stdin(Stdio::null()).stderr(output).process_group(0).spawn();
+    let named = |error| io::Error::other(format!("{}: {error}", program.display()));
+    Ok(Pid::from_child(&child.map_err(named)?))
+}
+
+fn wait_for(command: Pid) -> io::Result<Exit> {
+    loop {
+        if let Some((_, status)) = wait(WaitOptions::empty())?.filter(|(pid, _)| *pid == command) {
+            let code = Exit::Code(status.exit_status().unwrap_or_default());
+            return Ok(status.terminating_signal().map_or(code, Exit::Signal));
+        }
+    }
+}
+
+/// Linux hands every orphan to this process, even one that left the command's group.
+fn end_orphans() {
+    while wait(WaitOptions::NOHANG).is_ok() {
+        let killed = children().filter(|child| kill_process(*child, Signal::KILL).is_ok()).count();
+        if killed == 0 {
+            return;
+        }
+        for _ in 0..killed {
+            let _ = wait(WaitOptions::empty());
+        }
+    }
+}
+
+fn children() -> impl Iterator<Item = Pid> {
+    let own = std::process::id().to_string();
+    std::fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(move |entry| {
+        let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
+        let stat = std::fs::read(entry.path().join("stat")).ok()?;
+        let stat = String::from_utf8_lossy(&stat);
+        (stat.rsplit_once(") ")?.1.split(' ').nth(1)? == own).then_some(pid)
+    })
+}

@@ -1,0 +1,117 @@
+//! Reading and replacing a file by its real path.
+//!
+//! No link is followed here, so a running command cannot redirect a path after the policy has judged it.
+
+use std::{
+    ffi::OsStr,
+    fs::{File, Metadata},
+    io::{self, Read, Write},
+    os::{
+        fd::OwnedFd,
+        unix::fs::{MetadataExt, fchown},
+    },
+    path::Path,
+};
+
+use rustix::fs::{AtFlags, Mode, OFlags, mkdirat, open, openat, renameat, unlinkat};
+
+const MAX_BYTES: u64 = 64 << 20;
+/// Without `NONBLOCK`, opening a FIFO would wait for its other end.
+const CAREFULLY: OFlags =
+    OFlags::NOFOLLOW.union(OFlags::NONBLOCK).union(OFlags::CLOEXEC).union(OFlags::NOCTTY);
+#[cfg(target_os = "linux")]
+const FOLDER: OFlags = CAREFULLY.union(OFlags::DIRECTORY).union(OFlags::PATH);
+#[cfg(not(target_os = "linux"))]
+const FOLDER: OFlags = CAREFULLY.union(OFlags::DIRECTORY);
+
+/// A name in an open folder.
+struct Entry<'a> {
+    folder: OwnedFd,
+    name: &'a OsStr,
+}
+
+impl<'a> Entry<'a> {
+    fn find(real: &'a Path, make_folders: bool) -> io::Result<Self> {
+        let (parent, name) = real.parent().zip(real.file_name()).ok_or(io::ErrorKind::IsADirectory)?;
+        let mut folder = open("/", FOLDER, Mode::empty())?;
+        for step in parent.iter().skip(1) {
+            if make_folders {
+                // If this fails and the folder is not there, opening it says so.
+                let _ = mkdirat(&folder, step, Mode::from_raw_mode(0o777));
+            }
+            folder = openat(&folder, step, FOLDER, Mode::empty())?;
+        }
+        Ok(Self { folder, name })
+    }
+
+    fn open(&self, access: OFlags) -> io::Result<File> {
+        let file = File::from(openat(&self.folder, self.name, CAREFULLY | access, Mode::empty())?);
+        match file.metadata()?.file_type() {
+            kind if kind.is_file() => Ok(file),
+            kind if kind.is_dir() => Err(io::Error::other("it is a folder; list it with glob")),
+            _ => Err(io::Error::other("it is a pipe or a device, not a regular file")),
+        }
+    }
+
+    /// Writes a new file beside this one, and renames it over this one.
+    fn swap_in(&self, content: &[u8], like: Option<&Metadata>) -> io::Result<()> {
+        let draft = format!(".goalpost-{}", crate::random_id());
+        let flags = CAREFULLY | OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL;
+        let mode = Mode::from_raw_mode(if like.is_some() { 0o600 } else { 0o666 });
+        let mut file = File::from(openat(&self.folder, &draft, flags, mode)?);
+        let mut fill = || {
+            file.write_all(content)?;
+            if let Some(old) = like {
+                fchown(&file, Some(old.uid()), Some(old.gid()))?;
+                file.set_permissions(old.permissions())?;
+            }
+            file.sync_data()?;
+            Ok(renameat(&self.folder, &draft, &self.folder, self.name)?)
+        };
+        fill().inspect_err(|_| {
+            let _ = unlinkat(&self.folder, &draft, AtFlags::empty());
+        })
+    }
+}
+
+pub(crate) fn open_file(real: &Path) -> io::Result<File> {
+    Entry::find(real, false)?.open(OFlags::RDONLY)
+}
+
+/// `None`: there is no such file.
+pub(super) fn load(real: &Path) -> io::Result<Option<Vec<u8>>> {
+    let Some(file) = if_found(open_file(real))? else { return Ok(None) };
+    let too_large = || io::Error::other("it is over 64 MiB; use grep, or a command such as sed");
+    if file.metadata()?.len() > MAX_BYTES {
+        return Err(too_large());
+    }
+    let mut content = Vec::new();
+    if file.take(MAX_BYTES + 1).read_to_end(&mut content)? as u64 > MAX_BYTES {
+        return Err(too_large());
+    }
+    Ok(Some(content))
+}
+
+/// Atomic, unless a new file would lose the old one's other names or its owner, or cannot take its place.
+pub(super) fn store(real: &Path, content: &[u8]) -> io::Result<()> {
+    let entry = Entry::find(real, true)?;
+    let Some(mut file) = if_found(entry.open(OFlags::WRONLY))? else { return entry.swap_in(content, None) };
+    let old = file.metadata()?;
+    if old.nlink() == 1 {
+        match entry.swap_in(content, Some(&old)) {
+            Err(error)
+                if matches!(error.kind(), io::ErrorKind::PermissionDenied | io::ErrorKind::ResourceBusy) => {}
+            swapped => return swapped,
+        }
+    }
+    file.write_all(content)?;
+    file.set_len(content.len() as u64)?;
+    file.sync_data()
+}
+
+fn if_found(opened: io::Result<File>) -> io::Result<Option<File>> {
+    match opened {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        opened => opened.map(Some),
+    }
+}
