@@ -1,6 +1,7 @@
 //! The Goalpost host. `docs/architecture.md` is the map.
 
 pub mod agent;
+pub mod checkpoint;
 pub mod cli;
 mod client;
 pub mod commands;

@@ -42,6 +42,8 @@ text_ids! {
     RequestId,
     /// The SHA-256 of content that is stored once, outside the events.
     BlobId,
+    /// A state of the workspace. Equal states have equal ids.
+    SnapshotId,
 }
 
 /// An event's place in its session's log, counted from 1. Zero is "before the first event".

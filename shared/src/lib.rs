@@ -2,6 +2,7 @@
 //!
 //! Nothing here does I/O or reads a clock, so all of it builds for the page too.
 
+pub mod checkpoint;
 pub mod command;
 pub mod compose;
 pub mod event;

@@ -1,0 +1,233 @@
+//! Finds the files that a snapshot covers: those that git tracks or would offer to, nested repositories included.
+
+use std::{
+    collections::HashSet,
+    fs::{self, Metadata},
+    hash::{DefaultHasher, Hash, Hasher},
+    io,
+    os::unix::fs::MetadataExt,
+    path::{Path, PathBuf},
+    sync::{
+        Arc, Mutex, PoisonError,
+        atomic::{AtomicUsize, Ordering},
+    },
+    time::{Duration, SystemTime},
+};
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use super::{
+    CheckpointError,
+    git::{Git, as_path, records},
+};
+
+const MAX_FILES: usize = 300_000;
+/// Left out where no repository says what to ignore.
+const DEFAULT_EXCLUDES: [&str; 9] = [
+    "node_modules/",
+    "target/",
+    ".venv/",
+    "venv/",
+    "__pycache__/",
+    ".pytest_cache/",
+    ".mypy_cache/",
+    ".ruff_cache/",
+    ".DS_Store",
+];
+/// The coarsest clock of any file system. A file written within it may change again with no sign.
+const CLOCK_TICK: Duration = Duration::from_secs(2);
+
+/// Its paths start at the workspace.
+#[derive(Default)]
+pub(super) struct Scan {
+    pub files: Vec<Found>,
+    /// Ignored files and folders, and folders that cannot be read.
+    pub left_out: Vec<PathBuf>,
+    pub empty_folders: Vec<PathBuf>,
+    repositories: Vec<PathBuf>,
+}
+
+pub(super) struct Found {
+    pub path: PathBuf,
+    pub size: u64,
+    pub mode: u32,
+    /// While it stays the same, so does the file. `None`: the file is too fresh to tell.
+    pub stamp: Option<u64>,
+}
+
+/// Ignore rules, the strongest last.
+#[derive(Clone)]
+struct Rules(Vec<Arc<Gitignore>>);
+
+struct Walk<'a> {
+    root: &'a Path,
+    data: &'a Path,
+    /// In seconds since the epoch.
+    settled_before: i64,
+    count: AtomicUsize,
+    scan: Mutex<Scan>,
+}
+
+pub(super) fn scan(root: &Path, data: &Path) -> Result<Scan, CheckpointError> {
+    fs::read_dir(root)?;
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+    let settled_before = now.saturating_sub(CLOCK_TICK).as_secs().cast_signed();
+    let walk = Walk { root, data, settled_before, count: AtomicUsize::new(0), scan: Mutex::default() };
+    let inherited = Rules::above(root);
+    if inherited.is_some() {
+        walk.record(|scan| scan.repositories.push(PathBuf::new()));
+    }
+    let rules = inherited.unwrap_or_else(|| Rules::defaults(root));
+    rayon::scope(|scope| walk.folder(scope, PathBuf::new(), rules));
+    if walk.count.load(Ordering::Relaxed) > MAX_FILES {
+        return Err(CheckpointError::TooLarge(format!("more than {MAX_FILES} files")));
+    }
+    let mut scan = walk.record(std::mem::take);
+    walk.add_tracked(&mut scan);
+    Ok(scan)
+}
+
+impl Walk<'_> {
+    fn record<T>(&self, change: impl FnOnce(&mut Scan) -> T) -> T {
+        change(&mut self.scan.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    fn folder<'s>(&'s self, scope: &rayon::Scope<'s>, folder: PathBuf, mut rules: Rules) {
+        let real = self.root.join(&folder);
+        let Ok(entries) = fs::read_dir(&real).and_then(Iterator::collect::<io::Result<Vec<_>>>) else {
+            return self.record(|scan| scan.left_out.push(folder));
+        };
+        if self.count.fetch_add(entries.len(), Ordering::Relaxed) > MAX_FILES {
+            return;
+        }
+        if entries.is_empty() {
+            return self.record(|scan| scan.empty_folders.push(folder));
+        }
+        let names: Vec<_> = entries.iter().map(fs::DirEntry::file_name).collect();
+        if names.iter().any(|name| name == ".git") {
+            rules = Rules::of_repository(&real);
+            self.record(|scan| scan.repositories.push(folder.clone()));
+        }
+        if names.iter().any(|name| name == ".gitignore") {
+            rules.add(&real, &real.join(".gitignore"));
+        }
+        let (mut files, mut left_out) = (Vec::with_capacity(entries.len()), Vec::new());
+        for (entry, name) in entries.iter().zip(names) {
+            let (path, is_folder) = (folder.join(&name), entry.file_type().is_ok_and(|kind| kind.is_dir()));
+            if name.eq_ignore_ascii_case(".git") || (is_folder && entry.path() == self.data) {
+                continue;
+            } else if rules.ignores(&entry.path(), is_folder) {
+                left_out.push(path);
+            } else if is_folder {
+                let rules = rules.clone();
+                scope.spawn(move |scope| self.folder(scope, path, rules));
+            } else {
+                match entry.metadata() {
+                    Ok(metadata) => files.extend(self.found(path, &metadata)),
+                    Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                    Err(_) => left_out.push(path),
+                }
+            }
+        }
+        self.record(|scan| {
+            scan.files.append(&mut files);
+            scan.left_out.append(&mut left_out);
+        });
+    }
+
+    /// `None` for a socket, a pipe or a device.
+    fn found(&self, path: PathBuf, file: &Metadata) -> Option<Found> {
+        let mut stamp = DefaultHasher::new();
+        (file.ino(), file.mode(), file.len()).hash(&mut stamp);
+        [file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec()].hash(&mut stamp);
+        let stamp = (file.ctime() < self.settled_before).then(|| stamp.finish());
+        (file.is_file() || file.is_symlink()).then(|| Found {
+            path,
+            size: file.len(),
+            mode: file.mode(),
+            stamp,
+        })
+    }
+
+    /// Adds the files that a repository tracks although a rule ignores them.
+    fn add_tracked(&self, scan: &mut Scan) {
+        let left_out: HashSet<_> = scan.left_out.iter().map(|path| path.as_os_str()).collect();
+        let mut tracked = HashSet::new();
+        for repository in &scan.repositories {
+            let mut within =
+                scan.left_out.iter().filter_map(|path| path.strip_prefix(repository).ok()).peekable();
+            if within.peek().is_none() {
+                continue;
+            }
+            let git = Git::at(&self.root.join(repository)).settings(&["safe.directory=*"]);
+            let git = git.env("GIT_LITERAL_PATHSPECS", "1").args(["ls-files", "-z", "--"]);
+            // Naming a few paths is quicker than listing everything, and naming many is slower.
+            let named: Vec<_> = within.collect();
+            let git = if named.len() <= 16 { git.args(named) } else { git };
+            // A damaged repository tracks nothing.
+            let listed = git.output().unwrap_or_default();
+            let paths = records(&listed).map(|path| repository.join(as_path(path)));
+            tracked.extend(paths.filter(|path| path.ancestors().any(|it| left_out.contains(it.as_os_str()))));
+        }
+        for path in tracked {
+            if let Some(Ok(metadata)) = super::disk::inspect(self.root, &path) {
+                scan.files.extend(self.found(path, &metadata));
+            }
+        }
+    }
+}
+
+impl Rules {
+    fn defaults(root: &Path) -> Self {
+        let mut rules = GitignoreBuilder::new(root);
+        for pattern in DEFAULT_EXCLUDES {
+            rules.add_line(None, pattern).expect("the default patterns are valid");
+        }
+        Self(rules.build().into_iter().map(Arc::new).collect())
+    }
+
+    fn of_repository(top: &Path) -> Self {
+        let mut rules = Self(vec![Arc::new(GitignoreBuilder::new(top).build_global().0)]);
+        // In a worktree or a submodule, files point the way to the git folder.
+        let pointed = |folder: &Path, file, prefix| {
+            Some(folder.join(read_plain(&folder.join(file))?.strip_prefix(prefix)?.trim()))
+        };
+        let own = pointed(top, ".git", "gitdir:").unwrap_or_else(|| top.join(".git"));
+        rules.add(top, &pointed(&own, "commondir", "").unwrap_or(own).join("info/exclude"));
+        rules
+    }
+
+    /// The rules of a repository that `root` is a subfolder of, unless that ignores it whole.
+    fn above(root: &Path) -> Option<Self> {
+        let depth =
+            root.ancestors().position(|folder| folder.join(".git").exists()).filter(|depth| *depth > 0)?;
+        let folders: Vec<_> = root.ancestors().take(depth + 1).collect();
+        let mut rules = Self::of_repository(folders[depth]);
+        for pair in folders.windows(2).rev() {
+            rules.add(pair[1], &pair[1].join(".gitignore"));
+            if rules.ignores(pair[0], true) {
+                return None;
+            }
+        }
+        Some(rules)
+    }
+
+    /// As git does, it skips a line that is no pattern.
+    fn add(&mut self, folder: &Path, file: &Path) {
+        let mut rules = GitignoreBuilder::new(folder);
+        for line in read_plain(file).unwrap_or_default().trim_start_matches('\u{feff}').lines() {
+            let _ = rules.add_line(None, line);
+        }
+        self.0.extend(rules.build().map(Arc::new));
+    }
+
+    fn ignores(&self, path: &Path, is_folder: bool) -> bool {
+        let mut matches = self.0.iter().rev().map(|rules| rules.matched(path, is_folder));
+        matches.find(|found| !found.is_none()).is_some_and(|found| found.is_ignore())
+    }
+}
+
+/// Only a regular file: reading a pipe would never end.
+fn read_plain(file: &Path) -> Option<String> {
+    file.is_file().then(|| fs::read(file).ok()).flatten().map(|bytes| String::from_utf8_lossy(&bytes).into())
+}
