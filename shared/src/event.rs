@@ -46,8 +46,9 @@ pub enum EventBody {
     #[serde(rename = "history/rewind")]
     HistoryRewind { to: Seq },
 
+    /// Turns count from 1. A rewind does not free their numbers.
     #[serde(rename = "turn/start")]
-    TurnStart { source: Author },
+    TurnStart { source: Author, turn: u64 },
     #[serde(rename = "user/message")]
     UserMessage(UserMessage),
     #[serde(rename = "step/start")]

@@ -125,7 +125,7 @@ impl SessionState {
     }
 
     fn apply_to_turn(&mut self, event: &Event) {
-        if let EventBody::TurnStart { source } = event.body {
+        if let EventBody::TurnStart { source, .. } = event.body {
             self.turn = Some(OpenTurn { source, in_step: false, request: None, calls: Vec::new() });
         }
         let Some(turn) = &mut self.turn else { return };

@@ -26,6 +26,11 @@ impl Turn {
         let groups: Vec<_> =
             calls.chunk_by(|(_, one), (_, next)| only_reads(one) && only_reads(next)).collect();
         for group in groups {
+            if !only_reads(&group[0].1) {
+                for hook in &self.session.host().registry.hooks {
+                    hook.before_change(self).await?;
+                }
+            }
             if self.is_halted() {
                 break;
             }

@@ -25,6 +25,11 @@ pub trait Hook: Send + Sync {
     /// The place to log what the model must be told.
     fn before_step(&self, _session: &mut Session) {}
 
+    /// A tool that may change the workspace is about to run.
+    async fn before_change(&self, _turn: &Turn) -> Result<(), RpcError> {
+        Ok(())
+    }
+
     /// A file tool is about to change the file at this real path. An error refuses the change.
     async fn before_write(&self, _turn: &Turn, _file: &Path) -> Result<(), ToolError> {
         Ok(())
@@ -36,6 +41,9 @@ pub trait Hook: Send + Sync {
     }
 
     fn turn_ended(&self, _session: &mut Session, _source: Author, _outcome: &TurnOutcome) {}
+
+    /// The session has just been made as a copy of another.
+    fn forked(&self, _session: &mut Session) {}
 
     /// A person asked the session to stop.
     fn cancelled(&self, _session: &mut Session) {}

@@ -56,6 +56,10 @@ impl Hook for Driver {
         }
     }
 
+    fn forked(&self, session: &mut Session) {
+        stop(session, Operation::Disarm(Hold::Fork));
+    }
+
     fn cancelled(&self, session: &mut Session) {
         stop(session, Operation::Pause(Hold::Cancelled));
     }

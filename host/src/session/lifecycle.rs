@@ -106,7 +106,7 @@ impl Session {
     }
 
     pub fn start_turn(&mut self, source: Author) {
-        self.append(EventBody::TurnStart { source });
+        self.append(EventBody::TurnStart { source, turn: self.state.turns + 1 });
         self.children.halt = CancellationToken::new();
         let turn = Turn::new(self, source, self.children.halt.clone());
         let cancel = self.children.cancel.clone();

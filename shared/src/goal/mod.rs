@@ -111,6 +111,7 @@ pub enum Hold {
     Paused,
     Cancelled,
     Restart,
+    Fork,
     NoModel,
 }
 
@@ -120,6 +121,7 @@ impl Hold {
             Self::Paused => "You paused it.",
             Self::Cancelled => "You stopped its work.",
             Self::Restart => "The host restarted.",
+            Self::Fork => "This session is a fork.",
             Self::NoModel => "No model is connected.",
         }
     }
