@@ -96,6 +96,14 @@ impl Fault {
         }
     }
 
+    /// Whether the request was turned down, before any of an answer, because of an image in it.
+    pub fn refuses_image(&self) -> bool {
+        let Self::Refused(refusal) = self else { return false };
+        !refusal.is_in_stream
+            && matches!(refusal.cause(), Cause::Request | Cause::NotFound | Cause::Server)
+            && ["image", "multimodal"].iter().any(|word| refusal.words.contains(word))
+    }
+
     /// An error that arrived inside a stream, under HTTP 200.
     pub fn in_stream(body: &str) -> Self {
         Self::Refused(Refusal::new(None, body, None))
@@ -106,6 +114,7 @@ impl Fault {
 #[derive(Debug)]
 pub(super) struct Refusal {
     status: Option<u16>,
+    is_in_stream: bool,
     message: String,
     /// The error's message, types and codes in lower case, where every server's wording is looked for.
     words: String,
@@ -151,6 +160,7 @@ impl Refusal {
             [message.unwrap_or(body.trim())].into_iter().chain(upstream).collect::<Vec<_>>().join(": ");
         let code = error["code"].as_u64().and_then(|code| u16::try_from(code).ok());
         Self {
+            is_in_stream: status.is_none(),
             status: status.or(code.filter(|code| (400..600).contains(code))),
             words: format!("{message} {} {} {}", error["type"], error["code"], error["status"])
                 .to_lowercase(),

@@ -59,7 +59,7 @@ impl Pieces {
                 let is_blank = matches!(&self.buffer[self.line..self.scanned], b"\n" | b"\r\n");
                 self.line = self.scanned;
                 if is_blank || matches!(self.framing, Framing::JsonLines) {
-                    return Ok(Some(self.take()));
+                    return self.take().map(Some);
                 }
             }
             self.buffer.drain(..self.start);
@@ -70,26 +70,23 @@ impl Pieces {
             match self.response.chunk().await.map_err(|error| Fault::Broken(root_cause(&error)))? {
                 Some(chunk) => self.buffer.extend_from_slice(&chunk),
                 None if self.buffer.is_empty() => return Ok(None),
-                None => return self.last().map(Some),
+                // The last frame may lack the blank line after it.
+                None => return Ok(Some(self.take()? + "\n\n")),
             }
         }
     }
 
-    fn take(&mut self) -> String {
+    /// The event parser would pass over a body that is no stream, such as an error or a web page.
+    fn take(&mut self) -> Result<String, Fault> {
         let piece = String::from_utf8_lossy(&self.buffer[self.start..self.scanned]);
+        let piece = piece.trim_start_matches('\u{feff}');
         (self.start, self.line) = (self.scanned, self.scanned);
-        piece.trim_start_matches('\u{feff}').into()
-    }
-
-    /// What is left at the end: a last frame with no blank line after it, or a body that is no stream.
-    fn last(&mut self) -> Result<String, Fault> {
-        let piece = self.take();
         match (self.framing, piece.trim_start().bytes().next()) {
             (Framing::ServerSentEvents, Some(b'{' | b'[')) if piece.contains("\"error\"") => {
-                Err(Fault::in_stream(&piece))
+                Err(Fault::in_stream(piece))
             }
-            (Framing::ServerSentEvents, Some(b'{' | b'[' | b'<')) => Err(Fault::NoStream(piece)),
-            _ => Ok(piece + "\n\n"),
+            (Framing::ServerSentEvents, Some(b'{' | b'[' | b'<')) => Err(Fault::NoStream(piece.into())),
+            _ => Ok(piece.into()),
         }
     }
 }

@@ -8,6 +8,7 @@ mod draft;
 mod endpoint;
 mod error;
 mod frames;
+mod images;
 mod presets;
 mod protocol;
 
@@ -27,7 +28,7 @@ pub use self::{
     config::{Api, BadProvider, ModelConfig, Price, ProviderConfig},
     error::{ModelError, ModelErrorKind},
 };
-use self::{draft::Draft, endpoint::Endpoint, presets::Dialect};
+use self::{draft::Draft, endpoint::Endpoint, error::Fault, presets::Dialect};
 
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
@@ -102,7 +103,7 @@ impl Model {
         Usage { cost: configured.or(usage.cost), ..usage }
     }
 
-    /// One attempt, with no retries. Dropping the future cancels it.
+    /// One attempt, with no retries, except without images if they are refused. Dropping the future cancels it.
     pub async fn stream(
         &self,
         request: &Request<'_>,
@@ -116,7 +117,13 @@ impl Model {
             messages = earlier;
         }
         let request = Request { effort: request.effort.or(self.config.effort), messages, ..*request };
-        let answer = protocol::exchange(self, &request, Draft::new(on_delta)).await;
+        let mut answer = protocol::exchange(self, &request, Draft::new(on_delta)).await;
+        // An image stays in the history, so one that the model refuses would fail every later request.
+        if answer.as_ref().is_err_and(Fault::refuses_image)
+            && let Some(messages) = &images::left_out(messages)
+        {
+            answer = protocol::exchange(self, &Request { messages, ..request }, Draft::new(on_delta)).await;
+        }
         answer.map_err(|fault| self.endpoint.explain(fault))
     }
 }
