@@ -69,6 +69,10 @@ impl App {
         app
     }
 
+    pub fn open_session(self) -> Option<Session> {
+        self.session.get_value().filter(|session| session.is_open())
+    }
+
     pub fn follow_address(self) {
         match route::current_session() {
             Some(id) => self.screen.set(Screen::Session(id)),

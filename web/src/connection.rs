@@ -121,7 +121,7 @@ impl App {
     }
 
     fn receive(self, frame: HostFrame) {
-        let session = self.session.get_value().filter(|session| session.is_open());
+        let session = self.open_session();
         let open = |id| session.filter(|session| session.id() == id);
         match frame {
             HostFrame::Ready => {

@@ -1,9 +1,8 @@
 //! The session list.
 
-use std::cmp::Reverse;
-
 use leptos::{ev, prelude::*, task::spawn_local};
 use shared::{
+    ids::SessionId,
     rpc::session::{ListSessions, SessionSummary},
     units::Span,
 };
@@ -32,7 +31,7 @@ impl App {
         let mut sessions = self.sessions.write();
         sessions.retain(|known| known.session_id != summary.session_id);
         if !summary.blank {
-            let place = sessions.partition_point(|known| Reverse(known.updated) < Reverse(summary.updated));
+            let place = sessions.partition_point(|known| known.updated > summary.updated);
             sessions.insert(place, summary);
         }
     }
@@ -59,7 +58,7 @@ pub fn sidebar(app: App) -> impl IntoView {
             <h2>{text::sessions()}</h2>
             {move || app.sessions.with(Vec::is_empty).then(empty)}
             <ul>
-                <For each=move || app.sessions.get() key=|summary| summary.session_id.clone() let:summary>
+                <For each=move || app.sessions.get() key=appearance let:summary>
                     {entry(app, summary)}
                 </For>
             </ul>
@@ -68,35 +67,28 @@ pub fn sidebar(app: App) -> impl IntoView {
     }
 }
 
-fn entry(app: App, first: SessionSummary) -> impl IntoView {
-    let id = StoredValue::new(first.session_id.clone());
-    let summary = Memo::new(move |_| {
-        app.sessions
-            .read()
-            .iter()
-            .find(|known| known.session_id == first.session_id)
-            .unwrap_or(&first)
-            .clone()
-    });
-    let title = move || title_or_default(&summary.read().title);
-    let running = Memo::new(move |_| summary.read().running);
-    let age = Memo::new(move |_| age(app.now.get().since(summary.read().updated)));
+/// What an entry shows. It is drawn again only when this changes, not at each event of a busy session.
+fn appearance(summary: &SessionSummary) -> (SessionId, String, Option<u64>) {
+    (summary.session_id.clone(), summary.title.clone(), (!summary.running).then_some(summary.updated.0))
+}
+
+fn entry(app: App, summary: SessionSummary) -> impl IntoView {
+    let SessionSummary { session_id: id, title, running, updated, .. } = summary;
+    let (title, address, screen) =
+        (title_or_default(&title), route::path_of(&id), Screen::Session(id.clone()));
+    let standing =
+        if running { Status::Running.mark() } else { (move || age(app.now.get().since(updated))).into_any() };
     let open = move |click: ev::MouseEvent| {
         if route::take_click(&click) {
-            app.open(id.get_value());
+            app.open(id.clone());
         }
     };
+    let current = move || (*app.screen.read() == screen).then_some("page");
     view! {
         <li>
-            <a
-                href=route::path_of(&id.get_value())
-                data-session=""
-                title=title
-                aria-current=move || (app.screen.get() == Screen::Session(id.get_value())).then_some("page")
-                on:click=open
-            >
-                <span class="title">{title}</span>
-                <span class="age">{move || if running.get() { Status::Running.mark() } else { age.get().into_any() }}</span>
+            <a href=address data-session="" title=title.clone() aria-current=current on:click=open>
+                <span class="title">{title.clone()}</span>
+                <span class="age">{standing}</span>
             </a>
         </li>
     }

@@ -84,7 +84,7 @@ phrases! {
     round(round): "Round {round}",
     goal: "Goal",
     objective: "Objective",
-    phase_active: "Active",
+    phase_active: "Active, armed",
     phase_unarmed: "Active, not armed",
     phase_paused: "Paused",
     phase_blocked: "Blocked",

@@ -25,7 +25,10 @@ impl Page {
 
     /// As laid out, so a line break that is not shown is not in it.
     pub async fn texts(&self, selector: &str) -> Vec<String> {
-        serde_json::from_value(json!(self.each(selector, "node.value ?? node.innerText").await)).unwrap()
+        serde_json::from_value(json!(
+            self.each(selector, "node.matches('textarea') ? node.value : node.innerText").await
+        ))
+        .unwrap()
     }
 
     pub async fn style(&self, selector: &str, property: &str) -> String {

@@ -68,7 +68,7 @@ async fn a_refused_prompt_never_overwrites_newer_typing() {
 
     page.shows(ERROR, "older words").await;
     page.has_draft("newer words").await;
-    page.choose("Add to draft").await;
+    page.reload().await;
     page.has_draft("older words\n\nnewer words").await;
 }
 

@@ -1,6 +1,8 @@
 //! A session's draft, and what becomes of it when it is sent.
 
-use leptos::{prelude::*, task::spawn_local};
+use std::ops::Deref;
+
+use leptos::{ev, prelude::*, task::spawn_local};
 use shared::{
     command::Client,
     event::PromptMode,
@@ -28,13 +30,14 @@ pub struct Unsent {
 
 #[derive(Clone, Copy)]
 pub struct Draft {
-    session: Session,
+    storage_key: StoredValue<String>,
     text: RwSignal<String>,
+    problem: RwSignal<Option<Problem>>,
     /// A prompt that got no answer. Sent again it keeps its id, in case the host did take it.
     unanswered: StoredValue<Option<(String, Option<RequestId>)>>,
 }
 
-fn key(session: &SessionId) -> String {
+fn storage_key(session: &SessionId) -> String {
     format!("goalpost.draft.{session}")
 }
 
@@ -43,56 +46,46 @@ fn joined(first: &str, second: &str) -> String {
 }
 
 impl Draft {
-    pub fn new(session: Session) -> Self {
-        let text = RwSignal::new(browser::stored(&key(&session.id())).unwrap_or_default());
-        Self { session, text, unanswered: StoredValue::default() }
+    pub fn new(session: &SessionId) -> Self {
+        let key = storage_key(session);
+        let draft = Self {
+            text: RwSignal::new(browser::stored(&key).unwrap_or_default()),
+            storage_key: StoredValue::new(key),
+            problem: RwSignal::default(),
+            unanswered: StoredValue::default(),
+        };
+        let leaving = window_event_listener(ev::pagehide, move |_| draft.show(None));
+        on_cleanup(move || {
+            leaving.remove();
+            draft.show(None);
+        });
+        draft
     }
 
-    pub fn text(self) -> ReadSignal<String> {
-        self.text.read_only()
+    pub fn text(self) -> impl Deref<Target = String> {
+        self.text.read()
+    }
+
+    pub fn problem(self) -> Option<Problem> {
+        self.problem.get()
     }
 
     pub fn set(self, text: String) {
-        browser::store(&key(&self.session.id()), &text);
+        browser::store(&self.storage_key.read_value(), &text);
         self.text.set(text);
     }
 
-    pub fn put_back(self, unsent: &str) {
-        self.set(joined(unsent, &self.text.get_untracked()));
-        self.session.problem.set(None);
-    }
-
-    /// Clears the composer first, so that a second Enter finds nothing to send.
-    pub fn send(self, mode: PromptMode, literal: bool) {
-        let text = self.text.get_untracked();
-        if !text.trim().is_empty() {
-            self.set(String::new());
-            self.submit(text, mode, literal);
+    /// Replaces the error strip. A prompt of which the strip held the only copy joins the draft.
+    pub fn show(self, problem: Option<Problem>) {
+        let shown = std::mem::replace(&mut *self.problem.write(), problem);
+        if let Some(unsent) = shown.and_then(|shown| shown.unsent).filter(|unsent| !unsent.restored) {
+            self.set(joined(&unsent.text, &self.text.get_untracked()));
         }
     }
 
-    pub fn submit(self, text: String, mode: PromptMode, literal: bool) {
-        let (session, id) = (self.session, self.session.id());
-        // The strip stays while it holds the only copy of another prompt.
-        session.problem.update(|problem| {
-            problem.take_if(|shown| shown.unsent.as_ref().is_none_or(|old| old.restored || old.text == text));
-        });
-        session.following.set(true);
-        let request_id = match self.unanswered.write_value().take() {
-            Some((same, request_id)) if same == text => request_id,
-            _ => browser::random_id().map(RequestId::from),
-        };
-        let prompt = Prompt::text(id.clone(), &text, Client::Web);
-        let answer = session.app.call(Prompt { mode, literal, request_id: request_id.clone(), ..prompt });
-        spawn_local(async move {
-            match answer.await {
-                Ok(_) => {}
-                Err(failure) if session.is_open() => self.restore(text, request_id, failure),
-                Err(_) => {
-                    browser::store(&key(&id), &joined(&text, &browser::stored(&key(&id)).unwrap_or_default()))
-                }
-            }
-        });
+    /// Closes the error strip, and drops any prompt that it holds.
+    pub fn dismiss(self) {
+        self.problem.set(None);
     }
 
     fn restore(self, text: String, request_id: Option<RequestId>, failure: Failure) {
@@ -105,6 +98,39 @@ impl Draft {
         }
         let unsent =
             Unsent { text, restored, unknown_command: failure.code == Some(ErrorCode::UnknownCommand) };
-        self.session.problem.set(Some(Problem { message: failure.message, unsent: Some(unsent) }));
+        self.show(Some(Problem { message: failure.message, unsent: Some(unsent) }));
+    }
+}
+
+impl Session {
+    /// Clears the composer first, so that a second Enter finds nothing to send.
+    pub fn send_draft(self, mode: PromptMode, literal: bool) {
+        let text = self.draft.text.get_untracked();
+        if !text.trim().is_empty() {
+            self.draft.set(String::new());
+            self.send(text, mode, literal);
+        }
+    }
+
+    pub fn send(self, text: String, mode: PromptMode, literal: bool) {
+        let (app, id) = (self.app, self.id());
+        self.draft.show(None);
+        self.following.set(true);
+        let request_id = match self.draft.unanswered.write_value().take() {
+            Some((same, request_id)) if same == text => request_id,
+            _ => browser::random_id().map(RequestId::from),
+        };
+        let prompt = Prompt::text(id.clone(), &text, Client::Web);
+        let answer = app.call(Prompt { mode, literal, request_id: request_id.clone(), ..prompt });
+        spawn_local(async move {
+            let Err(failure) = answer.await else { return };
+            // The person may have left the session since, and may have come back to it.
+            if let Some(session) = app.open_session().filter(|session| session.id() == id) {
+                session.draft.restore(text, request_id, failure);
+            } else {
+                let key = storage_key(&id);
+                browser::store(&key, &joined(&text, &browser::stored(&key).unwrap_or_default()));
+            }
+        });
     }
 }

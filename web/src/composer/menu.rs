@@ -2,6 +2,7 @@
 
 use leptos::{ev, prelude::*};
 use shared::{command::CommandInfo, compose::suggestions};
+use wasm_bindgen::JsCast;
 
 use super::draft::Draft;
 use crate::{session::Session, text};
@@ -17,14 +18,11 @@ pub struct Menu {
 }
 
 impl Menu {
-    pub fn new(session: Session, draft: Draft) -> Self {
+    pub fn new(session: Session) -> Self {
+        let draft = session.draft;
         let dismissed = RwSignal::new(false);
         let offered = Memo::new(move |_| {
-            if dismissed.get() {
-                Vec::new()
-            } else {
-                suggestions(&draft.text().read(), &session.commands.read())
-            }
+            if dismissed.get() { Vec::new() } else { suggestions(&draft.text(), &session.commands.read()) }
         });
         Self { draft, offered, selected: RwSignal::new(0), dismissed }
     }
@@ -44,16 +42,25 @@ impl Menu {
         let Some(command) = offered.get(selected).filter(|_| !key.shift_key() && !key.alt_key()) else {
             return false;
         };
-        let is_whole = self.draft.text().read_untracked().strip_prefix('/') == Some(&command.name);
+        let is_whole = self.draft.text().strip_prefix('/') == Some(&command.name);
         match key.key().as_str() {
-            "ArrowDown" => self.selected.set((selected + 1) % offered.len()),
-            "ArrowUp" => self.selected.set((selected + offered.len() - 1) % offered.len()),
+            "ArrowDown" => self.select((selected + 1) % offered.len()),
+            "ArrowUp" => self.select((selected + offered.len() - 1) % offered.len()),
             "Escape" => self.dismissed.set(true),
             "Tab" => self.complete(&command.name),
             "Enter" if !is_whole => self.complete(&command.name),
             _ => return false,
         }
         true
+    }
+
+    fn select(self, index: usize) {
+        self.selected.set(index);
+        let menu = document().get_element_by_id(ID);
+        if let (Some(menu), Some(option)) = (menu, document().get_element_by_id(&option_id(index))) {
+            let option: web_sys::HtmlElement = option.unchecked_into();
+            menu.set_scroll_top(option.offset_top() - (menu.client_height() - option.offset_height()) / 2);
+        }
     }
 
     fn complete(self, name: &str) {

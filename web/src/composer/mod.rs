@@ -8,8 +8,8 @@ mod strip;
 use leptos::{ev, html, prelude::*};
 use shared::{event::PromptMode, rpc::session::Cancel};
 
-pub use self::draft::Problem;
-use self::{draft::Draft, menu::Menu};
+pub use self::draft::{Draft, Problem};
+use self::menu::Menu;
 use crate::{
     app::App,
     browser,
@@ -19,17 +19,17 @@ use crate::{
 };
 
 pub fn composer(session: Session) -> impl IntoView {
-    let draft = Draft::new(session);
-    let menu = Menu::new(session, draft);
+    let draft = session.draft;
+    let menu = Menu::new(session);
     let input = NodeRef::<html::Textarea>::new();
     let focus = move || _ = input.get_untracked().map(|input| input.focus());
     let in_turn = Memo::new(move |_| session.state.read().turn.is_some());
     let running = Memo::new(move |_| session.state.read().is_running());
-    let is_empty = Memo::new(move |_| draft.text().read().trim().is_empty());
+    let is_empty = Memo::new(move |_| draft.text().trim().is_empty());
 
     // Set only when it differs: writing a textarea's value would end an input method's composition.
     Effect::new(move || {
-        if let (Some(input), text) = (input.get(), draft.text().read())
+        if let (Some(input), text) = (input.get(), draft.text())
             && input.value() != *text
         {
             input.set_value(&text);
@@ -63,7 +63,7 @@ pub fn composer(session: Session) -> impl IntoView {
         } else if key.key() == "Enter" && !key.shift_key() {
             key.prevent_default();
             let steers = key.ctrl_key() || key.meta_key();
-            draft.send(if steers { PromptMode::Steer } else { PromptMode::Queue }, key.alt_key());
+            session.send_draft(if steers { PromptMode::Steer } else { PromptMode::Queue }, key.alt_key());
         }
     };
     let on_input = move |event: ev::Event| {
@@ -71,7 +71,7 @@ pub fn composer(session: Session) -> impl IntoView {
         menu.reset();
     };
     let send = move |mode| {
-        draft.send(mode, false);
+        session.send_draft(mode, false);
         focus();
     };
     let steer = move || {
@@ -84,14 +84,14 @@ pub fn composer(session: Session) -> impl IntoView {
     let send_label = move || if in_turn.get() { text::enqueue() } else { text::send() };
     view! {
         {queue::queue(session)}
-        {strip::error_strip(session, draft)}
+        {strip::error_strip(session)}
         <div class="composer">
             {menu.view()}
             <textarea
                 data-composer=""
                 node_ref=input
                 disabled
-                rows=move || draft.text().read().split('\n').take(12).count().to_string()
+                rows=move || draft.text().split('\n').take(12).count().to_string()
                 aria-label=text::message()
                 aria-autocomplete="list"
                 aria-controls=move || menu.selected_id().map(|_| menu::ID)

@@ -111,7 +111,7 @@ impl Bar {
             if objective == self.editing.get_untracked() {
                 return close();
             }
-            self.session.problem.set(None);
+            self.session.draft.show(None);
             // A refused edit stays open, so that its text is not lost.
             self.session.request(EditGoal(self.request(objective)), move |saved| _ = saved.map(|_| close()));
         };

@@ -68,13 +68,12 @@ impl Live {
     }
 
     /// Hands the drawn answer to the message that finishes it, so that a long one is not drawn twice.
+    /// One that came too fast to be begun gets an empty drawing, and so is still spread over frames.
     pub(super) fn before(self, event: &Event, state: &SessionState) {
-        if let (EventBody::AssistantMessage(_), Some((owner, _))) =
-            (&event.body, &mut *self.answer.write_value())
-            && state.is_streaming(*owner)
-            && event.seq > state.seq
-        {
-            *owner = event.seq;
+        if matches!(event.body, EventBody::AssistantMessage(_)) && event.seq > state.seq {
+            let mut answer = self.answer.write_value();
+            let begun = answer.take().filter(|(owner, _)| state.is_streaming(*owner));
+            *answer = begun.map(|(_, drawn)| drawn).or_else(Markdown::new).map(|drawn| (event.seq, drawn));
         }
     }
 

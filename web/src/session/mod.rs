@@ -22,7 +22,7 @@ use shared::{
 pub use self::{live::Live, screen::screen};
 use crate::{
     app::{App, Screen},
-    composer::Problem,
+    composer::{Draft, Problem},
     rpc::Failure,
 };
 
@@ -36,8 +36,7 @@ pub struct Session {
     pub transcript: RwSignal<Transcript>,
     pub live: Live,
     pub commands: RwSignal<Vec<CommandInfo>>,
-    /// What the error strip shows.
-    pub problem: RwSignal<Option<Problem>>,
+    pub draft: Draft,
     /// The oldest loaded event, while there are older ones.
     pub older: RwSignal<Option<Seq>>,
     loading_older: StoredValue<bool>,
@@ -57,7 +56,7 @@ impl Session {
             transcript: RwSignal::default(),
             live: Live::default(),
             commands: RwSignal::default(),
-            problem: RwSignal::default(),
+            draft: Draft::new(&id),
             older: RwSignal::default(),
             loading_older: StoredValue::default(),
             cursor: StoredValue::default(),
@@ -173,11 +172,11 @@ impl Session {
 
     /// For a call whose effect arrives as events.
     pub fn act<M: Method>(self, body: M) {
-        self.problem.set(None);
+        self.draft.show(None);
         self.request(body, drop);
     }
 
     pub fn report(self, message: String) {
-        self.problem.set(Some(Problem { message, unsent: None }));
+        self.draft.show(Some(Problem { message, unsent: None }));
     }
 }

@@ -48,7 +48,7 @@ pub fn parts(session: Session, content: &[Part]) -> Vec<AnyView> {
 }
 
 fn answer(session: Session, seq: Seq, message: &AssistantMessage) -> AnyView {
-    let body = match session.live.take_answer(seq) {
+    let body = match session.live.take_answer(seq).filter(|_| message.text.len() <= HUGE_BYTES) {
         Some(drawn) => {
             drawn.finish(&message.text);
             drawn.view()
