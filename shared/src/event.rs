@@ -3,11 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    approval::{ApprovalAnswer, ApprovalRequest, Rule},
+    asking::{Question, QuestionAnswer},
     command::{CommandDone, CommandRun},
     goal::GoalChange,
     ids::{BlobId, Seq},
     message::{AssistantMessage, Author, Part, ToolCall, ToolResult, Usage, UserMessage},
     settings::ModelName,
+    todo::Todo,
     units::{Span, UnixMillis},
 };
 
@@ -32,6 +35,25 @@ pub enum EventBody {
     /// The turn that has just started is this round of the goal.
     #[serde(rename = "goal/round")]
     GoalRound { round: u32 },
+
+    #[serde(rename = "approval/request")]
+    ApprovalRequest(Box<ApprovalRequest>),
+    #[serde(rename = "approval/answer")]
+    ApprovalAnswer(ApprovalAnswer),
+    #[serde(rename = "approval/withdraw")]
+    ApprovalWithdraw { request: Seq },
+    /// A rule that was allowed for the session no longer holds.
+    #[serde(rename = "approval/revoke")]
+    ApprovalRevoke { rule: Rule },
+    #[serde(rename = "question/ask")]
+    QuestionAsk(Question),
+    #[serde(rename = "question/answer")]
+    QuestionAnswer(QuestionAnswer),
+    #[serde(rename = "question/withdraw")]
+    QuestionWithdraw { request: Seq },
+    /// The whole list, which replaces the last one.
+    #[serde(rename = "todo/change")]
+    TodoChange { todos: Vec<Todo> },
 
     /// A prompt that waits for the running turn. Its `user/message` takes it off the queue.
     #[serde(rename = "queue/add")]

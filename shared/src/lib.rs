@@ -2,6 +2,8 @@
 //!
 //! Nothing here does I/O or reads a clock, so all of it builds for the page too.
 
+pub mod approval;
+pub mod asking;
 pub mod checkpoint;
 pub mod command;
 pub mod compose;
@@ -15,5 +17,6 @@ pub mod rpc;
 pub mod settings;
 pub mod state;
 pub mod timeline;
+pub mod todo;
 pub mod transcript;
 pub mod units;

@@ -5,12 +5,14 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    asking::Asking,
     event::{Event, EventBody, PromptMode},
     goal::GoalState,
     ids::{CallId, InvocationId, Seq},
     message::{Author, Part, Spend, text_of},
     settings::ModelName,
     timeline::Timeline,
+    todo::Todo,
     units::UnixMillis,
 };
 
@@ -33,6 +35,8 @@ pub struct SessionState {
     pub spend: Spend,
     pub timeline: Timeline,
     pub goal: GoalState,
+    pub asking: Asking,
+    pub todos: Vec<Todo>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -75,6 +79,11 @@ impl SessionState {
         self.turn.is_some() || !self.commands.is_empty()
     }
 
+    /// A person must answer before the turn can go on.
+    pub fn is_waiting(&self) -> bool {
+        !self.asking.approvals.is_empty() || !self.asking.questions.is_empty()
+    }
+
     /// Whether live text for the event at `anchor` is still wanted.
     pub fn is_streaming(&self, anchor: Seq) -> bool {
         self.turn.as_ref().is_some_and(|turn| {
@@ -90,6 +99,7 @@ impl SessionState {
         }
         self.goal.apply(event, self.turn.is_some().then(|| event.time.since(self.time)));
         self.apply_to_turn(event);
+        self.asking.apply(event);
         self.seq = event.seq;
         self.time = event.time;
         if let Some(usage) = event.body.usage() {
@@ -111,6 +121,7 @@ impl SessionState {
             EventBody::QueueRemove { queued } => self.dequeue(*queued),
             EventBody::QueueHold { held } => self.queue_held = *held,
             EventBody::HistoryRewind { to } => self.timeline.rewind(event.seq, *to),
+            EventBody::TodoChange { todos } => self.todos.clone_from(todos),
             EventBody::TurnStart { .. } => self.turns += 1,
             EventBody::UserMessage(message) => {
                 if self.title.is_empty() && message.source == Author::User {

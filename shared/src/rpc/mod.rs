@@ -1,5 +1,6 @@
 //! The RPC. A method is its body type: the host's route and every client's call follow from it.
 
+pub mod approval;
 pub mod goal;
 pub mod session;
 
