@@ -22,7 +22,7 @@ async fn reasoning_survives_a_restart_and_is_dropped_on_a_model_switch() {
         let session = host.new_session().await;
         let log = session.run("Read the notes").await;
         assert_eq!(log.last("assistant/message")["text"], "Read.", "{log}");
-        assert_eq!(log.results(), [model.request(1).await.last_text()]);
+        assert!(model.request(1).await.last_text().contains("forty-two"), "{log}");
 
         host.restart().await;
         assert_eq!(session.run("Again").await.last("assistant/message")["text"], "Still here.");

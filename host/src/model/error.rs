@@ -96,12 +96,16 @@ impl Fault {
         }
     }
 
-    /// Whether the request was turned down, before any of an answer, because of an image in it.
-    pub fn refuses_image(&self) -> bool {
+    /// Whether an image may be why the request was turned down, before any of an answer.
+    pub fn may_refuse_image(&self) -> bool {
         let Self::Refused(refusal) = self else { return false };
-        !refusal.is_in_stream
-            && matches!(refusal.cause(), Cause::Request | Cause::NotFound | Cause::Server)
-            && ["image", "multimodal"].iter().any(|word| refusal.words.contains(word))
+        match refusal.cause() {
+            _ if refusal.is_in_stream => false,
+            // Not every server says which part of a request it cannot read.
+            Cause::Request => true,
+            Cause::NotFound | Cause::Server => refusal.words.contains("image"),
+            _ => false,
+        }
     }
 
     /// An error that arrived inside a stream, under HTTP 200.

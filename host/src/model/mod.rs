@@ -119,7 +119,7 @@ impl Model {
         let request = Request { effort: request.effort.or(self.config.effort), messages, ..*request };
         let mut answer = protocol::exchange(self, &request, Draft::new(on_delta)).await;
         // An image stays in the history, so one that the model refuses would fail every later request.
-        if answer.as_ref().is_err_and(Fault::refuses_image)
+        if answer.as_ref().is_err_and(Fault::may_refuse_image)
             && let Some(messages) = &images::left_out(messages)
         {
             answer = protocol::exchange(self, &Request { messages, ..request }, Draft::new(on_delta)).await;

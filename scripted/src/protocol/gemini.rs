@@ -49,13 +49,13 @@ enum Speaker {
 #[serde(rename_all = "camelCase")]
 struct Part {
     #[serde(flatten)]
-    data: Data,
+    data: Payload,
     thought_signature: Option<String>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-enum Data {
+enum Payload {
     Text(String),
     InlineData { data: String },
     FunctionCall { id: String, name: String, args: Value },
@@ -78,7 +78,7 @@ impl Protocol for Gemini {
             .map(|tool| tool.name)
             .collect();
         for part in body.system_instruction.into_iter().flat_map(|entry| entry.parts) {
-            let Data::Text(text) = part.data else {
+            let Payload::Text(text) = part.data else {
                 return Err(Violation::Rule("a system instruction is text"));
             };
             seen.system += &text;
@@ -86,13 +86,13 @@ impl Protocol for Gemini {
         let mut calls = 0;
         for entry in body.contents {
             let count =
-                |is_it: fn(&Data) -> bool| entry.parts.iter().filter(|part| is_it(&part.data)).count();
-            let responses = count(|data| matches!(data, Data::FunctionResponse { .. }));
+                |is_it: fn(&Payload) -> bool| entry.parts.iter().filter(|part| is_it(&part.data)).count();
+            let responses = count(|data| matches!(data, Payload::FunctionResponse { .. }));
             require(
                 responses == calls,
                 "a turn needs as many function responses as the one before has calls",
             )?;
-            calls = count(|data| matches!(data, Data::FunctionCall { .. }));
+            calls = count(|data| matches!(data, Payload::FunctionCall { .. }));
             read_entry(entry, seen)?;
         }
         Ok(())
@@ -134,17 +134,17 @@ fn read_entry(entry: Entry, seen: &mut Seen) -> Result<(), Violation> {
             message.reasoning += reasoning;
         }
         match data {
-            Data::Text(text) if text.is_empty() => require(is_signed, "a text part cannot be empty")?,
-            Data::Text(text) => message.push_text(text),
-            Data::InlineData { data } => message.images.push(data),
-            Data::FunctionCall { id, name, args } => {
+            Payload::Text(text) if text.is_empty() => require(is_signed, "a text part cannot be empty")?,
+            Payload::Text(text) => message.push_text(text),
+            Payload::InlineData { data } => message.images.push(data),
+            Payload::FunctionCall { id, name, args } => {
                 require(
                     is_signed || !message.calls.is_empty(),
                     "a function call is missing its thought signature",
                 )?;
                 message.calls.push(SeenCall { id, name, arguments: args });
             }
-            Data::FunctionResponse { id, response } => {
+            Payload::FunctionResponse { id, response } => {
                 is_results = true;
                 let text = response.values().filter_map(Value::as_str).collect();
                 seen.messages.push(SeenMessage { text, ..SeenMessage::result(id) });

@@ -76,14 +76,14 @@ struct Entry<'a> {
 #[serde(rename_all = "camelCase")]
 struct Part<'a> {
     #[serde(flatten)]
-    data: Data<'a>,
+    data: Payload<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     thought_signature: Option<Cow<'a, str>>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
-enum Data<'a> {
+enum Payload<'a> {
     Text(Cow<'a, str>),
     InlineData { mime_type: ImageType, data: &'a str },
     FunctionCall { id: Cow<'a, str>, name: &'a str, args: &'a RawValue },
@@ -146,9 +146,14 @@ fn entries<'a>(model: &'a Model, messages: &'a [Message]) -> Vec<Entry<'a>> {
                 Message::ToolResult { call_id, name, content, is_error } => {
                     let outcome = if *is_error { Outcome::Error } else { Outcome::Output };
                     let response = outcome(history::text(content));
-                    parts.push(Data::FunctionResponse { id: ids.of_result(call_id), name, response }.into());
+                    parts.push(
+                        Payload::FunctionResponse { id: ids.of_result(call_id), name, response }.into(),
+                    );
                     for image in history::images(content) {
-                        shown.extend([Data::Text(history::image_caption(name).into()).into(), image.into()]);
+                        shown.extend([
+                            Payload::Text(history::image_caption(name).into()).into(),
+                            image.into(),
+                        ]);
                     }
                 }
             }
@@ -168,15 +173,15 @@ fn answer<'a>(
     let mut parts = Vec::new();
     let mut signature = None;
     let alone =
-        |signature: Cow<'a, str>| Part { data: Data::Text("".into()), thought_signature: Some(signature) };
+        |signature: Cow<'a, str>| Part { data: Payload::Text("".into()), thought_signature: Some(signature) };
     for piece in replay::pieces(model, message, calls) {
         let data = match piece {
             Piece::Kept(next) => {
                 parts.extend(signature.replace(next).map(alone));
                 continue;
             }
-            Piece::Text(text) => Data::Text(text.into()),
-            Piece::Call(call) => Data::FunctionCall {
+            Piece::Text(text) => Payload::Text(text.into()),
+            Piece::Call(call) => Payload::FunctionCall {
                 id: ids.of_call(message, call),
                 name: &call.name,
                 args: history::arguments(call),
@@ -185,7 +190,8 @@ fn answer<'a>(
         parts.push(Part { data, thought_signature: signature.take() });
     }
     parts.extend(signature.map(alone));
-    if let Some(first_call) = parts.iter_mut().find(|part| matches!(part.data, Data::FunctionCall { .. })) {
+    if let Some(first_call) = parts.iter_mut().find(|part| matches!(part.data, Payload::FunctionCall { .. }))
+    {
         first_call.thought_signature.get_or_insert(NO_SIGNATURE.into());
     }
     parts
@@ -200,17 +206,17 @@ fn user_part(block: &Block) -> Option<Part<'_>> {
 
 /// An empty text part is refused.
 fn text(text: &str) -> Option<Part<'_>> {
-    (!text.is_empty()).then(|| Data::Text(text.into()).into())
+    (!text.is_empty()).then(|| Payload::Text(text.into()).into())
 }
 
-impl<'a> From<Data<'a>> for Part<'a> {
-    fn from(data: Data<'a>) -> Self {
+impl<'a> From<Payload<'a>> for Part<'a> {
+    fn from(data: Payload<'a>) -> Self {
         Self { data, thought_signature: None }
     }
 }
 
 impl<'a> From<Image<'a>> for Part<'a> {
     fn from(image: Image<'a>) -> Self {
-        Data::InlineData { mime_type: image.media_type, data: image.data }.into()
+        Payload::InlineData { mime_type: image.media_type, data: image.data }.into()
     }
 }
