@@ -16,12 +16,13 @@ async fn an_answer_streams_as_markdown_and_ends_equal_to_a_fresh_load() {
     page.shows("pre[data-language=rust]", "fn ma").await;
     page.reads(&format!("{ANSWER} td"), &["1"]).await;
     page.sees(&format!("{LISTED} [aria-label=Running]")).await;
+    page.click(&format!("{ANSWER} summary")).await;
     gate.open();
     page.reads(&format!("{ANSWER} a[href='https://a.test']"), &["the docs"]).await;
     page.lacks(STOP).await;
-    page.equals_a_fresh_load().await;
-    page.click(&format!("{ANSWER} summary")).await;
     page.shows(ANSWER, "Hmm.").await;
+    page.click(&format!("{ANSWER} summary")).await;
+    page.equals_a_fresh_load().await;
 }
 
 #[tokio::test]

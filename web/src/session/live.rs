@@ -10,27 +10,15 @@ use shared::{
     state::SessionState,
 };
 
-use crate::transcript::Markdown;
-
 /// How much of a running tool's output is kept.
 const OUTPUT_BYTES: usize = 16 * 1024;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Live {
     texts: RwSignal<BTreeMap<(Seq, Channel), String>>,
     frame_requested: StoredValue<bool>,
-    /// The drawn answer, by the event it belongs to: its request, and later its finished message.
-    answer: StoredValue<Option<(Seq, Markdown)>, LocalStorage>,
-}
-
-impl Default for Live {
-    fn default() -> Self {
-        Self {
-            texts: RwSignal::default(),
-            frame_requested: StoredValue::default(),
-            answer: StoredValue::new_local(None),
-        }
-    }
+    /// By the message that answered them.
+    requests: StoredValue<BTreeMap<Seq, Seq>>,
 }
 
 impl Live {
@@ -63,21 +51,21 @@ impl Live {
         self.texts.update_untracked(|texts| texts.retain(|(anchor, _), _| state.is_streaming(*anchor)));
     }
 
-    pub fn keep_answer(self, request: Seq, drawn: Markdown) {
-        self.answer.set_value(Some((request, drawn)));
-    }
-
-    /// Hands the drawn answer to the message that finishes it, so that a long one is not drawn twice.
-    /// One that came too fast to be begun gets an empty drawing, and so is still spread over frames.
+    /// Notes which request a message answers, while the state still says so.
     pub(super) fn before(self, event: &Event, state: &SessionState) {
-        if matches!(event.body, EventBody::AssistantMessage(_)) && event.seq > state.seq {
-            let mut answer = self.answer.write_value();
-            let begun = answer.take().filter(|(owner, _)| state.is_streaming(*owner));
-            *answer = begun.map(|(_, drawn)| drawn).or_else(Markdown::new).map(|drawn| (event.seq, drawn));
+        if let (EventBody::AssistantMessage(_), Some(request)) = (&event.body, open_request(state))
+            && event.seq > state.seq
+        {
+            self.requests.write_value().insert(event.seq, request);
         }
     }
 
-    pub fn take_answer(self, message: Seq) -> Option<Markdown> {
-        self.answer.write_value().take_if(|(owner, _)| *owner == message).map(|(_, drawn)| drawn)
+    /// The request behind a message that arrived while the page was open.
+    pub fn request_of(self, message: Seq) -> Option<Seq> {
+        self.requests.read_value().get(&message).copied()
     }
+}
+
+pub fn open_request(state: &SessionState) -> Option<Seq> {
+    Some(state.turn.as_ref()?.request.as_ref()?.seq)
 }

@@ -19,7 +19,10 @@ use shared::{
     transcript::Transcript,
 };
 
-pub use self::{live::Live, screen::screen};
+pub use self::{
+    live::{Live, open_request},
+    screen::screen,
+};
 use crate::{
     app::{App, Screen},
     composer::{Draft, Problem},

@@ -3,13 +3,12 @@
 use leptos::prelude::*;
 use shared::{
     command::CommandKind,
-    ids::Seq,
-    message::{AssistantMessage, Part},
+    message::Part,
     rpc::session::GetBlob,
     transcript::{CommandRow, Node, Notice, Row},
 };
 
-use super::{Markdown, tool};
+use super::{answer, tool};
 use crate::{
     features,
     session::Session,
@@ -18,14 +17,14 @@ use crate::{
 };
 
 /// An answer or a command's result is meant to be read whole, so only a huge one is clamped.
-const HUGE_BYTES: usize = 200_000;
+pub const HUGE_BYTES: usize = 200_000;
 
 pub fn row(session: Session, node: &Node) -> AnyView {
     match &node.row {
         Row::User(content) => {
             view! { <div class="bubble" data-message="user">{parts(session, content)}</div> }.into_any()
         }
-        Row::Assistant(message) => answer(session, node.anchor.seq, message),
+        Row::Assistant(message) => answer::finished(message),
         Row::Tool(row) => tool::card(session, node.anchor.seq, row),
         Row::Command(row) => command_row(row),
         Row::Notice(row) => notice(row),
@@ -45,29 +44,6 @@ pub fn parts(session: Session, content: &[Part]) -> Vec<AnyView> {
         }
     };
     content.iter().map(draw).collect()
-}
-
-fn answer(session: Session, seq: Seq, message: &AssistantMessage) -> AnyView {
-    let body = match session.live.take_answer(seq).filter(|_| message.text.len() <= HUGE_BYTES) {
-        Some(drawn) => {
-            drawn.finish(&message.text);
-            drawn.view()
-        }
-        None => clamped_at(message.text.clone(), usize::MAX, HUGE_BYTES, Markdown::whole),
-    };
-    let thoughts = message.reasoning.trim();
-    let thoughts = (!thoughts.is_empty()).then(|| reasoning(clamped(thoughts.into(), preformatted)));
-    view! { <article class="answer" data-message="assistant">{thoughts} {body}</article> }.into_any()
-}
-
-pub fn reasoning(body: AnyView) -> AnyView {
-    view! {
-        <details class="reasoning">
-            <summary>{icon(Icon::CHEVRON)} {text::reasoning()}</summary>
-            {body}
-        </details>
-    }
-    .into_any()
 }
 
 /// The same for every command: what one looks like beyond this is its own feature's business.
