@@ -7,6 +7,7 @@ mod client;
 pub mod commands;
 mod config;
 mod data_dir;
+mod fork;
 mod goal;
 mod host;
 pub mod model;
@@ -17,6 +18,7 @@ pub mod session;
 pub mod shell;
 mod store;
 pub mod tools;
+mod worktree;
 
 pub use self::{
     host::Host,

@@ -42,6 +42,9 @@ impl Registry {
         session::methods::register(&mut registry)?;
         commands::register(&mut registry)?;
         tools::register(&mut registry)?;
+        crate::checkpoint::register(&mut registry)?;
+        crate::fork::register(&mut registry)?;
+        crate::worktree::register(&mut registry)?;
         goal::register(&mut registry)?;
         Ok(registry)
     }

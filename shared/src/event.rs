@@ -5,13 +5,15 @@ use serde::{Deserialize, Serialize};
 use crate::{
     approval::{ApprovalAnswer, ApprovalRequest, Rule},
     asking::{Question, QuestionAnswer},
+    checkpoint::{CheckpointEnd, CheckpointFile, CheckpointStart, RewindEnd, RewindStart},
     command::{CommandDone, CommandRun},
     goal::GoalChange,
-    ids::{BlobId, Seq},
+    ids::{BlobId, Seq, SessionId},
     message::{AssistantMessage, Author, Part, ToolCall, ToolResult, Usage, UserMessage},
     settings::ModelName,
     todo::Todo,
     units::{Span, UnixMillis},
+    worktree::Worktree,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -67,6 +69,35 @@ pub enum EventBody {
     /// The conversation goes back to how it stood just before the event `to`.
     #[serde(rename = "history/rewind")]
     HistoryRewind { to: Seq },
+
+    #[serde(rename = "checkpoint/start")]
+    CheckpointStart(CheckpointStart),
+    #[serde(rename = "checkpoint/file")]
+    CheckpointFile(CheckpointFile),
+    #[serde(rename = "checkpoint/end")]
+    CheckpointEnd(CheckpointEnd),
+    /// Changes to files are not recorded from this turn until the next `checkpoint/start`.
+    #[serde(rename = "checkpoint/unavailable")]
+    CheckpointUnavailable { turn: u64, reason: String },
+    #[serde(rename = "rewind/start")]
+    RewindStart(RewindStart),
+    #[serde(rename = "rewind/end")]
+    RewindEnd(RewindEnd),
+    /// The latest rewind that still stood is taken back.
+    #[serde(rename = "rewind/undo")]
+    RewindUndo {},
+    /// The events before this one are copies from another session.
+    #[serde(rename = "session/fork")]
+    SessionFork { from: SessionId },
+
+    #[serde(rename = "worktree/add")]
+    WorktreeAdd(Worktree),
+    /// `filtered` are changed files that were left out, as committing them takes one of git's filters.
+    #[serde(rename = "worktree/commit")]
+    WorktreeCommit { commit: Option<String>, filtered: Vec<String> },
+    /// The changes stay uncommitted in the worktree.
+    #[serde(rename = "worktree/failure")]
+    WorktreeFailure { reason: String },
 
     /// Turns count from 1. A rewind does not free their numbers.
     #[serde(rename = "turn/start")]

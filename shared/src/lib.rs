@@ -20,3 +20,4 @@ pub mod timeline;
 pub mod todo;
 pub mod transcript;
 pub mod units;
+pub mod worktree;

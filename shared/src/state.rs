@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     asking::Asking,
+    checkpoint::CheckpointState,
     event::{Event, EventBody, PromptMode},
     goal::GoalState,
     ids::{CallId, InvocationId, Seq},
@@ -14,6 +15,7 @@ use crate::{
     timeline::Timeline,
     todo::Todo,
     units::UnixMillis,
+    worktree::Worktree,
 };
 
 const TITLE_CHARS: usize = 80;
@@ -34,6 +36,10 @@ pub struct SessionState {
     pub queue_held: bool,
     pub spend: Spend,
     pub timeline: Timeline,
+    pub checkpoints: CheckpointState,
+    /// Its `session/fork`, if it began as a copy.
+    pub fork: Option<Seq>,
+    pub worktree: Option<Worktree>,
     pub goal: GoalState,
     pub asking: Asking,
     pub todos: Vec<Todo>,
@@ -99,6 +105,7 @@ impl SessionState {
         }
         self.goal.apply(event, self.turn.is_some().then(|| event.time.since(self.time)));
         self.apply_to_turn(event);
+        self.checkpoints.apply(event);
         self.asking.apply(event);
         self.seq = event.seq;
         self.time = event.time;
@@ -122,6 +129,8 @@ impl SessionState {
             EventBody::QueueHold { held } => self.queue_held = *held,
             EventBody::HistoryRewind { to } => self.timeline.rewind(event.seq, *to),
             EventBody::TodoChange { todos } => self.todos.clone_from(todos),
+            EventBody::SessionFork { .. } => self.fork = Some(event.seq),
+            EventBody::WorktreeAdd(worktree) => self.worktree = Some(worktree.clone()),
             EventBody::TurnStart { .. } => self.turns += 1,
             EventBody::UserMessage(message) => {
                 if self.title.is_empty() && message.source == Author::User {

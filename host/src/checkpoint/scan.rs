@@ -41,7 +41,7 @@ const CLOCK_TICK: Duration = Duration::from_secs(2);
 #[derive(Default)]
 pub(super) struct Scan {
     pub files: Vec<Found>,
-    /// Ignored files and folders, and folders that cannot be read.
+    /// Ignored files and folders, each `.git`, and folders that cannot be read.
     pub left_out: Vec<PathBuf>,
     pub empty_folders: Vec<PathBuf>,
     repositories: Vec<PathBuf>,
@@ -61,7 +61,8 @@ struct Rules(Vec<Arc<Gitignore>>);
 
 struct Walk<'a> {
     root: &'a Path,
-    data: &'a Path,
+    /// Goalpost's own folders.
+    own: [PathBuf; 2],
     /// In seconds since the epoch.
     settled_before: i64,
     count: AtomicUsize,
@@ -72,7 +73,8 @@ pub(super) fn scan(root: &Path, data: &Path) -> Result<Scan, CheckpointError> {
     fs::read_dir(root)?;
     let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
     let settled_before = now.saturating_sub(CLOCK_TICK).as_secs().cast_signed();
-    let walk = Walk { root, data, settled_before, count: AtomicUsize::new(0), scan: Mutex::default() };
+    let own = [data.into(), crate::worktree::home(data)];
+    let walk = Walk { root, own, settled_before, count: AtomicUsize::new(0), scan: Mutex::default() };
     let inherited = Rules::above(root);
     if inherited.is_some() {
         walk.record(|scan| scan.repositories.push(PathBuf::new()));
@@ -84,6 +86,8 @@ pub(super) fn scan(root: &Path, data: &Path) -> Result<Scan, CheckpointError> {
     }
     let mut scan = walk.record(std::mem::take);
     walk.add_tracked(&mut scan);
+    let git_folders = scan.repositories.iter().map(|repository| repository.join(".git"));
+    scan.left_out.extend(git_folders.filter(|folder| root.join(folder).exists()));
     Ok(scan)
 }
 
@@ -114,7 +118,7 @@ impl Walk<'_> {
         let (mut files, mut left_out) = (Vec::with_capacity(entries.len()), Vec::new());
         for (entry, name) in entries.iter().zip(names) {
             let (path, is_folder) = (folder.join(&name), entry.file_type().is_ok_and(|kind| kind.is_dir()));
-            if name.eq_ignore_ascii_case(".git") || (is_folder && entry.path() == self.data) {
+            if name.eq_ignore_ascii_case(".git") || (is_folder && self.own.contains(&entry.path())) {
                 continue;
             } else if rules.ignores(&entry.path(), is_folder) {
                 left_out.push(path);

@@ -1,6 +1,7 @@
 //! Snapshots as git trees. Git is handed bytes and never sees the workspace, so no filter or attribute applies.
 
 use std::{
+    collections::BTreeMap,
     io::{self, Write},
     os::unix::ffi::OsStrExt,
     path::{Path, PathBuf},
@@ -99,6 +100,45 @@ impl Vault {
             self.git().args(["fast-import", "--quiet", "--done", "--depth=0"]).exchange(stream, u64::MAX)?;
         // It reports an empty tree as missing.
         Ok(String::from_utf8_lossy(&listed).split_whitespace().nth(2).map_or_else(empty, Into::into))
+    }
+
+    /// As [`Self::build`], in the order of the paths: a folder comes before what is in it.
+    pub(super) fn amend(
+        &self,
+        base: &SnapshotId,
+        updates: BTreeMap<PathBuf, Source>,
+    ) -> Result<SnapshotId, CheckpointError> {
+        if updates.is_empty() {
+            return Ok(base.clone());
+        }
+        let (paths, sources): (Vec<_>, Vec<_>) = updates.into_iter().unzip();
+        self.build(base, paths.iter().map(PathBuf::as_path).zip(sources))
+    }
+
+    pub(super) fn entries(&self, snapshot: &SnapshotId) -> Result<BTreeMap<PathBuf, Entry>, CheckpointError> {
+        let added = self.differences(&empty(), snapshot)?;
+        Ok(added.into_iter().filter_map(|difference| Some((difference.path, difference.new?))).collect())
+    }
+
+    pub(super) fn holds(&self, snapshot: &SnapshotId, path: &Path) -> Result<bool, CheckpointError> {
+        let git = self.git().args(["--literal-pathspecs", "ls-tree", snapshot.as_str(), "--"]).args([path]);
+        Ok(!git.output()?.is_empty())
+    }
+
+    /// `None` for one that git has lost.
+    pub(super) fn contents(&self, entries: &[&Entry]) -> Result<Vec<Option<Vec<u8>>>, CheckpointError> {
+        let names =
+            |git: &mut dyn Write| entries.iter().try_for_each(|entry| writeln!(git, "{}", entry.object));
+        let output = self.git().args(["cat-file", "--batch=%(objectsize)"]).exchange(names, u64::MAX)?;
+        let mut rest = &output[..];
+        let mut next = || {
+            let (header, tail) = rest.split_at(memchr::memchr(b'\n', rest)? + 1);
+            rest = tail;
+            let (content, tail) = rest.split_at_checked(str::from_utf8(header).ok()?.trim().parse().ok()?)?;
+            rest = tail.get(1..)?;
+            Some(content.to_vec())
+        };
+        Ok(entries.iter().map(|_| next()).collect())
     }
 
     fn write_update(&self, git: &mut dyn Write, path: &Path, source: Source) -> io::Result<()> {

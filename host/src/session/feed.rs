@@ -67,7 +67,7 @@ impl Feeds {
         Feed(feed)
     }
 
-    pub(super) fn announce(&self, summary: SessionSummary) {
+    pub(crate) fn announce(&self, summary: SessionSummary) {
         let _ = self.summaries.send(summary);
     }
 

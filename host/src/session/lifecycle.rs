@@ -155,6 +155,9 @@ impl Session {
 
     /// Closes what the session's last owner left open.
     pub(super) async fn recover(&mut self) -> Result<(), RpcError> {
+        if self.state.fork == Some(self.state.seq) {
+            self.run_hooks(|hook, session| hook.forked(session));
+        }
         if !self.state.is_running() {
             return Ok(());
         }

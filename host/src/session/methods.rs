@@ -42,6 +42,9 @@ async fn host_info(host: Arc<Host>, _: GetHostInfo) -> Result<HostInfo, RpcError
 
 async fn create(host: Arc<Host>, body: CreateSession) -> Result<SessionRef, RpcError> {
     let workspace = workspace_for(&host, body.workspace)?;
+    if body.worktree {
+        return Ok(SessionRef { session_id: crate::worktree::create(host, workspace, None).await?.0 });
+    }
     Ok(SessionRef { session_id: insert(&host, workspace, false).await? })
 }
 
@@ -61,7 +64,7 @@ fn workspace_for(host: &Host, named: Option<PathBuf>) -> Result<PathBuf, RpcErro
     resolve_workspace(&folder).map_err(|error| ErrorCode::BadRequest.with(format!("{error:#}")))
 }
 
-async fn insert(host: &Host, workspace: PathBuf, reusable: bool) -> Result<SessionId, RpcError> {
+pub(crate) async fn insert(host: &Host, workspace: PathBuf, reusable: bool) -> Result<SessionId, RpcError> {
     let id = SessionId::from(crate::random_id());
     host.store.write(Write::NewSession { id: id.clone(), workspace, reusable, time: now() }).await?;
     Ok(id)

@@ -1,5 +1,6 @@
 //! The SQLite store. A write returns only once it is on disk.
 
+mod fork;
 mod read;
 mod write;
 
@@ -18,6 +19,7 @@ use sqlx::{
     sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous},
 };
 
+pub use self::fork::Fork;
 use self::write::Writer;
 pub use self::write::{Append, PartialAnswer, Write};
 use crate::data_dir::DataDir;

@@ -131,7 +131,7 @@ impl Store {
     }
 }
 
-fn event((seq, time, body): EventRow) -> Result<Event, StoreError> {
+pub(super) fn event((seq, time, body): EventRow) -> Result<Event, StoreError> {
     Ok(Event { seq: Seq(seq), time: UnixMillis(time), body: serde_json::from_str(&body)? })
 }
 

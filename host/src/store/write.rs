@@ -29,6 +29,7 @@ pub enum Write {
         append: Append,
         state: Box<SessionState>,
     },
+    Fork(super::Fork),
     /// The text that has arrived since the last piece.
     Partial {
         session: SessionKey,
@@ -128,6 +129,7 @@ async fn execute(db: &mut SqliteConnection, write: &Write) -> Result<(), StoreEr
                 .bind(reusable)
                 .bind(time.0.cast_signed())
         }
+        Write::Fork(fork) => return fork.execute(db).await,
         Write::Partial { session, request, piece } => {
             query("INSERT INTO partial_answers VALUES (?, ?, ?, ?)")
                 .bind(session)
@@ -152,7 +154,7 @@ async fn execute(db: &mut SqliteConnection, write: &Write) -> Result<(), StoreEr
     Ok(())
 }
 
-async fn insert_append(
+pub(super) async fn insert_append(
     db: &mut SqliteConnection,
     session: SessionKey,
     append: &Append,

@@ -1,6 +1,7 @@
 //! The RPC. A method is its body type: the host's route and every client's call follow from it.
 
 pub mod approval;
+pub mod changes;
 pub mod goal;
 pub mod session;
 

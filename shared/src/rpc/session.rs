@@ -59,6 +59,9 @@ pub enum View {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct CreateSession {
     pub workspace: Option<PathBuf>,
+    /// Work in a new git worktree and branch of the workspace's repository.
+    #[serde(default)]
+    pub worktree: bool,
 }
 
 /// The newest blank session that this method made for the workspace, or else a new one.

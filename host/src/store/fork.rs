@@ -1,0 +1,45 @@
+//! Copying a log, and picking events out of one.
+
+use shared::{
+    event::Event,
+    ids::{Seq, SessionId},
+};
+use sqlx::{SqliteConnection, query, query_as, query_scalar};
+
+use super::{Append, SessionKey, Store, StoreError, read::event, write::insert_append};
+
+/// A new session: the events of `source` up to `until`, and then `closing`.
+pub struct Fork {
+    pub id: SessionId,
+    pub source: SessionKey,
+    pub until: Seq,
+    pub closing: Append,
+}
+
+impl Fork {
+    pub(super) async fn execute(&self, db: &mut SqliteConnection) -> Result<(), StoreError> {
+        let key = query_scalar(
+            "INSERT INTO sessions (id, workspace, reusable, updated)
+             SELECT ?, workspace, 0, updated FROM sessions WHERE key = ? RETURNING key",
+        );
+        let key: SessionKey = key.bind(self.id.as_str()).bind(self.source).fetch_one(&mut *db).await?;
+        let copy =
+            query("INSERT INTO events SELECT ?, seq, time, body FROM events WHERE session = ? AND seq <= ?");
+        copy.bind(key).bind(self.source).bind(self.until.0.cast_signed()).execute(&mut *db).await?;
+        insert_append(db, key, &self.closing).await
+    }
+}
+
+impl Store {
+    /// The events after `after` that mark out turns, checkpoints and rewinds.
+    pub async fn landmarks(&self, session: SessionKey, after: Seq) -> Result<Vec<Event>, StoreError> {
+        let rows = query_as(
+            r#"SELECT seq, time, body FROM events WHERE session = ? AND seq > ? AND (
+                 body GLOB '{"type":"turn/start"*' OR body GLOB '{"type":"checkpoint/*'
+                 OR body GLOB '{"type":"rewind/*' OR body GLOB '{"type":"session/fork"*'
+               ) ORDER BY seq"#,
+        );
+        let rows = rows.bind(session).bind(after.0.cast_signed()).fetch_all(&self.readers).await?;
+        rows.into_iter().map(event).collect()
+    }
+}
