@@ -9,6 +9,7 @@ CREATE TABLE sessions (
     title     TEXT NOT NULL DEFAULT '',
     blank     INTEGER NOT NULL DEFAULT 1,
     running   INTEGER NOT NULL DEFAULT 0,
+    child     INTEGER NOT NULL DEFAULT 0,
     state     TEXT
 ) STRICT;
 

@@ -9,12 +9,11 @@ use std::{
 use anyhow::{Context, bail};
 use serde::Deserialize;
 use shared::{
-    goal::Budget,
     rpc::session::View,
     settings::{ModelName, Permissions},
 };
 
-use crate::{agent::RetryPolicy, model::ProviderConfig};
+use crate::{agent::RetryPolicy, goal::GoalConfig, model::ProviderConfig};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -22,7 +21,7 @@ pub struct Config {
     pub model: Option<ModelName>,
     pub permissions: Permissions,
     pub providers: BTreeMap<String, ProviderConfig>,
-    pub goal: Budget,
+    pub goal: GoalConfig,
     pub retry: RetryPolicy,
 }
 
@@ -32,7 +31,7 @@ pub struct Settings {
     pub workspace: PathBuf,
     pub model: Option<ModelName>,
     pub permissions: Permissions,
-    pub goal: Budget,
+    pub goal: GoalConfig,
     pub retry: RetryPolicy,
     pub without: Vec<View>,
 }
@@ -49,7 +48,7 @@ impl Config {
             let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
             anyhow::anyhow!("{}, line {line}: {}", file.display(), error.message())
         })?;
-        if let Some(key) = config.goal.empty_limit() {
+        if let Some(key) = config.goal.budget().empty_limit() {
             bail!("{}: goal.{key} must be more than zero", file.display());
         }
         Ok(config)

@@ -17,6 +17,7 @@ mod server;
 pub mod session;
 pub mod shell;
 mod store;
+mod text;
 pub mod tools;
 mod worktree;
 

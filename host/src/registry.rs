@@ -17,7 +17,7 @@ use crate::{
     agent::Hook,
     commands::{self, Command},
     goal, session,
-    tools::{self, AnyTool, Tool},
+    tools::{self, AnyTool, Tool, Tools},
 };
 
 /// A method with JSON on both sides.
@@ -27,7 +27,7 @@ type AnyMethod = Box<dyn Fn(Arc<Host>, Bytes) -> BoxFuture<'static, Result<Vec<u
 #[derive(Default)]
 pub struct Registry {
     pub(crate) commands: BTreeMap<String, Command>,
-    pub(crate) tools: BTreeMap<String, AnyTool>,
+    pub(crate) tools: Tools,
     pub(crate) methods: BTreeMap<String, AnyMethod>,
     pub(crate) hooks: Vec<Box<dyn Hook>>,
 }

@@ -7,12 +7,12 @@ use crate::{
     asking::{Question, QuestionAnswer},
     checkpoint::{CheckpointEnd, CheckpointFile, CheckpointStart, RewindEnd, RewindStart},
     command::{CommandDone, CommandRun},
-    goal::GoalChange,
+    goal::{Baseline, CheckRun, GoalChange, Protection, Report, Tampered, Verdict},
     ids::{BlobId, Seq, SessionId},
     message::{AssistantMessage, Author, Part, ToolCall, ToolResult, Usage, UserMessage},
-    settings::ModelName,
+    settings::{Effort, ModelName, SessionSettings},
     todo::Todo,
-    units::{Span, UnixMillis},
+    units::{Span, Tokens, UnixMillis},
     worktree::Worktree,
 };
 
@@ -37,6 +37,21 @@ pub enum EventBody {
     /// The turn that has just started is this round of the goal.
     #[serde(rename = "goal/round")]
     GoalRound { round: u32 },
+    #[serde(rename = "goal/baseline")]
+    GoalBaseline(Baseline),
+    #[serde(rename = "goal/protect")]
+    GoalProtect(Protection),
+    /// The protected files that differ now. Empty: they are all as they should be again.
+    #[serde(rename = "goal/tamper")]
+    GoalTamper { files: Vec<Tampered> },
+    #[serde(rename = "goal/checking")]
+    GoalChecking { command: String },
+    #[serde(rename = "goal/check")]
+    GoalCheck(CheckRun),
+    #[serde(rename = "goal/verdict")]
+    GoalVerdict(Verdict),
+    #[serde(rename = "goal/report")]
+    GoalReport(Box<Report>),
 
     #[serde(rename = "approval/request")]
     ApprovalRequest(Box<ApprovalRequest>),
@@ -66,6 +81,24 @@ pub enum EventBody {
     #[serde(rename = "queue/hold")]
     QueueHold { held: bool },
 
+    #[serde(rename = "settings/change")]
+    SettingsChange(SessionSettings),
+
+    /// The tool call `call` has started a child session.
+    #[serde(rename = "child/start")]
+    ChildStart { session_id: SessionId, call: Seq },
+    /// One request of a child, which counts for this session.
+    #[serde(rename = "child/usage")]
+    ChildUsage { session_id: SessionId, usage: Usage },
+    /// A child session's first event.
+    #[serde(rename = "child/of")]
+    ChildOf { parent: SessionId },
+
+    /// The model is writing notes on about this much of the conversation.
+    #[serde(rename = "compaction/start")]
+    CompactionStart { tokens: Tokens },
+    #[serde(rename = "compaction/end")]
+    CompactionEnd(Compaction),
     /// The conversation goes back to how it stood just before the event `to`.
     #[serde(rename = "history/rewind")]
     HistoryRewind { to: Seq },
@@ -128,6 +161,8 @@ impl EventBody {
     pub fn usage(&self) -> Option<&Usage> {
         match self {
             Self::AssistantMessage(message) => message.usage.as_ref(),
+            Self::CompactionEnd(compaction) => compaction.usage.as_ref(),
+            Self::ChildUsage { usage, .. } => Some(usage),
             _ => None,
         }
     }
@@ -148,8 +183,21 @@ pub enum PromptMode {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RequestHeader {
     pub model: ModelName,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub effort: Option<Effort>,
     pub system: BlobId,
     pub tools: BlobId,
+}
+
+/// From here on the model is sent `summary` in place of the messages before `keep_from`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Compaction {
+    pub summary: String,
+    pub keep_from: Seq,
+    /// The message being worked on, which is kept too.
+    pub keep_request: Option<Seq>,
+    pub usage: Option<Usage>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -159,6 +207,8 @@ pub enum TurnOutcome {
     Completed,
     /// The host ended it between two requests, as when its goal was paused or met.
     Stopped,
+    /// The host ended it because its tool calls were getting nowhere.
+    Stalled,
     Cancelled,
     /// The host went down during it.
     Interrupted,

@@ -86,6 +86,8 @@ impl ImageType {
 pub enum Author {
     User,
     Goal,
+    /// The parent of a child session.
+    Agent,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -135,6 +137,9 @@ pub struct Usage {
     /// Absent when the model's price is unknown.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cost: Option<Usd>,
+    /// The server reported nothing, so the counts come from the text's length.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub estimated: bool,
 }
 
 impl Usage {

@@ -4,6 +4,14 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
+/// What a person chose for one session. The host's own settings fill the gaps.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SessionSettings {
+    pub model: Option<ModelName>,
+    pub effort: Option<Effort>,
+    pub permissions: Option<Permissions>,
+}
+
 /// `provider/model`, split at the first `/`: model names hold slashes of their own.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]

@@ -9,12 +9,12 @@ use crate::{
     checkpoint::CheckpointState,
     event::{Event, EventBody, PromptMode},
     goal::GoalState,
-    ids::{CallId, InvocationId, Seq},
+    ids::{CallId, InvocationId, Seq, SessionId},
     message::{Author, Part, Spend, text_of},
-    settings::ModelName,
+    settings::{ModelName, SessionSettings},
     timeline::Timeline,
     todo::Todo,
-    units::UnixMillis,
+    units::{Tokens, UnixMillis},
     worktree::Worktree,
 };
 
@@ -34,7 +34,12 @@ pub struct SessionState {
     pub commands: Vec<InvocationId>,
     pub queue: Vec<QueuedPrompt>,
     pub queue_held: bool,
+    pub settings: SessionSettings,
+    /// Set in a child session, which is not listed and takes no prompts.
+    pub parent: Option<SessionId>,
     pub spend: Spend,
+    /// The size of the last request and its answer. Unknown after a compaction or a rewind.
+    pub context: Option<Tokens>,
     pub timeline: Timeline,
     pub checkpoints: CheckpointState,
     /// Its `session/fork`, if it began as a copy.
@@ -127,13 +132,22 @@ impl SessionState {
             }
             EventBody::QueueRemove { queued } => self.dequeue(*queued),
             EventBody::QueueHold { held } => self.queue_held = *held,
-            EventBody::HistoryRewind { to } => self.timeline.rewind(event.seq, *to),
             EventBody::TodoChange { todos } => self.todos.clone_from(todos),
             EventBody::SessionFork { .. } => self.fork = Some(event.seq),
             EventBody::WorktreeAdd(worktree) => self.worktree = Some(worktree.clone()),
+            EventBody::SettingsChange(settings) => self.settings = settings.clone(),
+            EventBody::ChildOf { parent } => self.parent = Some(parent.clone()),
+            EventBody::AssistantMessage(message) => {
+                self.context = message.usage.map(|usage| usage.total()).or(self.context);
+            }
+            EventBody::CompactionEnd(_) => self.context = None,
+            EventBody::HistoryRewind { to } => {
+                self.timeline.rewind(event.seq, *to);
+                self.context = None;
+            }
             EventBody::TurnStart { .. } => self.turns += 1,
             EventBody::UserMessage(message) => {
-                if self.title.is_empty() && message.source == Author::User {
+                if self.title.is_empty() && message.source != Author::Goal {
                     self.title = title_of(&text_of(&message.content));
                 }
                 if let Some(queued) = message.queued {

@@ -2,10 +2,12 @@
 
 mod access;
 mod commands;
+mod compaction;
 mod crashes;
 mod goal;
 mod live;
 mod rounds;
 mod sessions;
+mod settings;
 mod startup;
 mod turns;

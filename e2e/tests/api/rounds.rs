@@ -9,13 +9,13 @@ async fn rounds_go_on_until_the_model_reports_completion() {
     let model = ScriptedModel::start([Reply::text("All done!"), update("complete", "shipped")]).await;
     let host = Host::with(&model).await;
     let session = host.new_session().await;
-    let log = session.run("/goal ship <it> & \"say\"\nso").await;
+    let log = session.run("/goal --no-judge ship <it> & \"say\"\nso").await;
     let goal = session.goal().await;
     assert_eq!(json!([goal["phase"], goal["armed"], goal["rounds"]]), json!(["complete", false, 2]));
     assert!(log.all("user/message").iter().all(|message| message["source"] == "goal"));
     let first = model.request(0).await;
     assert!(first.last_text().starts_with("<goal_state>") && first.mentions("ship <it> & \"say\"\nso"));
-    assert!(!first.mentions("/goal ship") && !first.mentions("Goal created"));
+    assert!(!first.mentions("--no-judge") && !first.mentions("Goal created"));
     assert_eq!(host.listed().await[0]["title"], "ship <it> & \"say\"");
 }
 

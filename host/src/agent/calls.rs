@@ -10,7 +10,7 @@ use shared::{
     rpc::RpcError,
 };
 
-use super::Turn;
+use super::{Observation, Turn, conversation::Position};
 use crate::{
     host::defect,
     session::Session,
@@ -20,8 +20,9 @@ use crate::{
 
 impl Turn {
     /// Stops early if the turn is halted.
-    pub(super) async fn run_calls(&self, calls: Vec<(Seq, ToolCall)>) -> Result<(), RpcError> {
-        let tools = &self.session.host().registry.tools;
+    pub(super) async fn run_calls(&self, calls: Vec<(Seq, ToolCall)>) -> Result<Vec<Observation>, RpcError> {
+        let mut observations = Vec::new();
+        let tools = self.tools();
         let only_reads = |call: &ToolCall| tools.get(&call.name).is_some_and(|tool| tool.read_only);
         let groups: Vec<_> =
             calls.chunk_by(|(_, one), (_, next)| only_reads(one) && only_reads(next)).collect();
@@ -34,17 +35,16 @@ impl Turn {
             if self.is_halted() {
                 break;
             }
-            try_join_all(group.iter().map(|(seq, call)| self.run_call(*seq, call))).await?;
+            observations
+                .extend(try_join_all(group.iter().map(|(seq, call)| self.run_call(*seq, call))).await?);
         }
-        Ok(())
+        Ok(observations)
     }
 
     /// The hash of the file when the model last read or wrote it.
     pub(crate) async fn last_seen(&self, file: &Path) -> Result<Option<BlobId>, RpcError> {
-        let latest = self.session.call(|session| session.state().seq).await?;
-        let mut conversation = self.conversation.lock().await;
-        conversation.catch_up(&self.session, latest).await?;
-        Ok(conversation.files.get(file).cloned())
+        let latest = self.session.call(|session| Position::of(session.state())).await?;
+        Ok(self.conversation_at(latest).await?.files.get(file).cloned())
     }
 
     /// Every file tool calls this before it changes a file.
@@ -55,8 +55,8 @@ impl Turn {
         Ok(())
     }
 
-    async fn run_call(&self, seq: Seq, call: &ToolCall) -> Result<(), RpcError> {
-        let tools = &self.session.host().registry.tools;
+    async fn run_call(&self, seq: Seq, call: &ToolCall) -> Result<Observation, RpcError> {
+        let tools = self.tools();
         let outcome = match tools.get(&call.name) {
             Some(tool) => {
                 let context = Call { turn: self, seq };
@@ -68,7 +68,7 @@ impl Turn {
                 Err(ToolError::new(format!("There is no tool `{}`. The tools are: {names}.", call.name)))
             }
         };
-        let call_id = call.call_id.clone();
+        let (call_id, observation) = (call.call_id.clone(), Observation::of(call, &outcome));
         let log = move |session: &mut Session| {
             let result = match outcome {
                 Err(ToolError(message)) => ToolResult::error(seq, call_id, vec![Part::text(message)]),
@@ -82,6 +82,8 @@ impl Turn {
                 }
             };
             session.append(EventBody::ToolResult(result));
+            session.run_hooks(|hook, session| hook.tool_finished(session, observation));
+            observation
         };
         self.session.call(log).await
     }

@@ -4,79 +4,164 @@ use std::{collections::HashMap, path::PathBuf};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use shared::{
-    event::{Event, EventBody},
+    event::{Compaction, Event, EventBody},
     ids::{BlobId, Seq},
-    message::{Block, Part},
+    message::{Author, Block, Part},
+    state::SessionState,
+    timeline::Timeline,
+    units::Tokens,
 };
+use tokio::sync::MutexGuard;
 
+use super::Turn;
 use crate::{
     model::Message,
-    session::SessionHandle,
     store::{Store, StoreError},
 };
 
+const BYTES_PER_TOKEN: u64 = 4;
+/// About what providers charge for an image, whatever its file's size.
+const IMAGE_BYTES: usize = 6000;
+
 #[derive(Default)]
 pub(super) struct Conversation {
-    seen: Seq,
+    seen: Position,
     pub messages: Vec<Message>,
-    /// For each unanswered call, the place kept for its result. Calls finish in any order.
-    awaited: HashMap<Seq, usize>,
+    /// For each message, the event that it came from.
+    pub origins: Vec<Seq>,
+    /// The latest message that a person, or a parent session, sent.
+    pub request: Option<Seq>,
+    /// The provider's count for the last request and its answer, and how many messages that covered.
+    counted: Option<(Tokens, usize)>,
     /// The hash of each file as the model last saw it.
     pub files: HashMap<PathBuf, BlobId>,
 }
 
-impl Conversation {
-    pub async fn catch_up(&mut self, session: &SessionHandle, until: Seq) -> Result<(), StoreError> {
-        let store = &session.host().store;
-        while self.seen < until {
-            let events = store.events_after(session.key(), self.seen).await?;
+/// A point in the log, with the rewinds before it.
+#[derive(Default)]
+pub(super) struct Position {
+    pub seq: Seq,
+    timeline: Timeline,
+}
+
+impl Position {
+    pub fn of(state: &SessionState) -> Self {
+        Self { seq: state.seq, timeline: state.timeline.clone() }
+    }
+}
+
+impl Turn {
+    /// The conversation, brought up to a position that is committed.
+    pub(super) async fn conversation_at(
+        &self,
+        until: Position,
+    ) -> Result<MutexGuard<'_, Conversation>, StoreError> {
+        let mut conversation = self.conversation.lock().await;
+        if conversation.seen.timeline != until.timeline {
+            let seen = Position { seq: Seq(0), timeline: until.timeline };
+            *conversation = Conversation { seen, ..Conversation::default() };
+        }
+        let store = &self.session.host().store;
+        while conversation.seen.seq < until.seq {
+            let events = store.events_after(self.session.key(), conversation.seen.seq).await?;
             if events.is_empty() {
                 break;
             }
             for event in events {
-                self.apply(event, store).await?;
+                let seq = event.seq;
+                if conversation.seen.timeline.keeps(seq) {
+                    conversation.apply(event, store).await?;
+                }
+                conversation.seen.seq = seq;
             }
         }
-        Ok(())
+        Ok(conversation)
+    }
+}
+
+impl Conversation {
+    /// The size of the next request: the provider's own count as far as it goes, then an estimate.
+    pub fn tokens(&self, preamble_bytes: usize) -> Tokens {
+        let (counted, covered) = self.counted.unwrap_or((estimate_tokens(preamble_bytes), 0));
+        Tokens(counted.0 + estimate_tokens(self.messages[covered..].iter().map(weight).sum()).0)
     }
 
     /// Changes nothing until its last await is over, as a cancel may drop it there.
-    async fn apply(&mut self, event: Event, store: &Store) -> Result<(), StoreError> {
-        match event.body {
+    async fn apply(&mut self, Event { seq, body, .. }: Event, store: &Store) -> Result<(), StoreError> {
+        match body {
             EventBody::UserMessage(message) => {
-                self.messages.push(Message::User(blocks(message.content, store).await?))
+                self.push(seq, Message::User(blocks(message.content, store).await?));
+                if message.source != Author::Goal {
+                    self.request = Some(seq);
+                }
             }
             EventBody::AssistantMessage(message) => {
-                self.messages.push(Message::Assistant { message, calls: Vec::new() })
+                let counted = message.usage.map(|usage| (usage.total(), self.messages.len() + 1));
+                self.counted = counted.or(self.counted);
+                self.push(seq, Message::Assistant { message, calls: Vec::new() });
             }
+            // Calls finish in any order, so each keeps a place for its result.
             EventBody::ToolCall(call) => {
                 let (call_id, name) = (call.call_id.clone(), call.name.clone());
-                let mut earlier = self.messages.iter_mut().rev();
-                if let Some(Message::Assistant { calls, .. }) =
-                    earlier.find(|it| matches!(it, Message::Assistant { .. }))
-                {
+                let asked_in =
+                    self.messages.iter_mut().rfind(|message| matches!(message, Message::Assistant { .. }));
+                if let Some(Message::Assistant { calls, .. }) = asked_in {
                     calls.push(call);
                 }
-                self.awaited.insert(event.seq, self.messages.len());
-                self.messages.push(Message::ToolResult {
-                    call_id,
-                    name,
-                    content: Vec::new(),
-                    is_error: true,
-                });
+                self.push(seq, Message::ToolResult { call_id, name, content: Vec::new(), is_error: true });
             }
             EventBody::ToolResult(result) => {
                 let blocks = blocks(result.content, store).await?;
-                let place = self.awaited.remove(&result.call).and_then(|place| self.messages.get_mut(place));
-                if let Some(Message::ToolResult { content, is_error, .. }) = place {
+                let place = self.origins.iter().rposition(|origin| *origin == result.call);
+                if let Some(Message::ToolResult { content, is_error, .. }) =
+                    place.map(|at| &mut self.messages[at])
+                {
                     (*content, *is_error) = (blocks, result.is_error);
                 }
                 self.files.extend(result.file.map(|file| (file.path, file.hash)));
             }
+            EventBody::CompactionEnd(compaction) => self.compact(compaction),
             _ => {}
         }
-        self.seen = event.seq;
         Ok(())
+    }
+
+    fn push(&mut self, origin: Seq, message: Message) {
+        self.origins.push(origin);
+        self.messages.push(message);
+    }
+
+    fn compact(&mut self, Compaction { summary, keep_from, keep_request, .. }: Compaction) {
+        let earlier: Vec<_> = self.origins.drain(..).zip(self.messages.drain(..)).collect();
+        let notes = format!(
+            "<earlier_conversation>\nNotes that replace its messages:\n{summary}\n</earlier_conversation>"
+        );
+        self.push(Seq(0), Message::User(vec![Block::text(notes)]));
+        for (origin, message) in earlier {
+            if origin >= keep_from || Some(origin) == keep_request {
+                self.push(origin, message);
+            }
+        }
+        self.counted = None;
+    }
+}
+
+pub(super) fn estimate_tokens(bytes: usize) -> Tokens {
+    Tokens((bytes as u64).div_ceil(BYTES_PER_TOKEN))
+}
+
+/// A message's size, as the bytes of text that would cost as much.
+pub(super) fn weight(message: &Message) -> usize {
+    match message {
+        Message::User(content) | Message::ToolResult { content, .. } => content
+            .iter()
+            .map(|block| if let Block::Text { text } = block { text.len() } else { IMAGE_BYTES })
+            .sum(),
+        Message::Assistant { message, calls } => {
+            message.text.len()
+                + message.reasoning.len()
+                + calls.iter().map(|call| call.arguments.len()).sum::<usize>()
+        }
     }
 }
 

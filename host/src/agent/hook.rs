@@ -5,7 +5,7 @@ use std::path::Path;
 use async_trait::async_trait;
 use shared::{event::TurnOutcome, message::Author, rpc::RpcError};
 
-use super::Turn;
+use super::{Observation, Turn};
 use crate::{session::Session, tools::ToolError};
 
 /// Methods that take the session run in its task, and their events share the loop's commit.
@@ -16,6 +16,11 @@ pub trait Hook: Send + Sync {
     fn idle(&self, _session: &mut Session) {}
 
     async fn turn_started(&self, _turn: &Turn) -> Result<(), RpcError> {
+        Ok(())
+    }
+
+    /// Slow work that must be done before the model's next step.
+    async fn prepare_step(&self, _turn: &Turn) -> Result<(), RpcError> {
         Ok(())
     }
 
@@ -34,6 +39,8 @@ pub trait Hook: Send + Sync {
     async fn before_write(&self, _turn: &Turn, _file: &Path) -> Result<(), ToolError> {
         Ok(())
     }
+
+    fn tool_finished(&self, _session: &mut Session, _observation: Observation) {}
 
     /// The model has had its last word, and the turn is still open.
     async fn steps_ended(&self, _turn: &Turn, _outcome: &TurnOutcome) -> Result<(), RpcError> {

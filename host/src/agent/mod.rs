@@ -1,8 +1,11 @@
 //! The agent loop. A turn is a run of steps; a step is one answer and the tool calls that it made.
 
 mod calls;
+mod child;
+pub(crate) mod compaction;
 mod conversation;
 mod hook;
+mod loop_guard;
 mod preamble;
 mod request;
 mod retry;
@@ -18,15 +21,24 @@ use shared::{
 use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use self::{conversation::Conversation, preamble::Preamble};
-pub use self::{hook::Hook, retry::RetryPolicy};
-use crate::session::{Session, SessionHandle};
+pub(crate) use self::child::Role;
+use self::{
+    child::Lineage, compaction::Need, conversation::Conversation, loop_guard::LoopGuard, preamble::Preamble,
+    request::Stop,
+};
+pub use self::{hook::Hook, loop_guard::Observation, retry::RetryPolicy};
+use crate::{
+    model::{ModelError, ModelErrorKind},
+    session::{Session, SessionHandle},
+    tools::Tools,
+};
 
 pub struct Turn {
     pub session: SessionHandle,
     /// The session whose permissions apply, and whose person is asked. For a child session, its parent.
     pub owner: SessionHandle,
     pub source: Author,
+    role: Option<Arc<Role>>,
     halt: CancellationToken,
     /// Kept from turn to turn, so that each reads only the events that are new.
     conversation: Arc<Mutex<Conversation>>,
@@ -35,7 +47,11 @@ pub struct Turn {
 impl Turn {
     pub(crate) fn new(session: &mut Session, source: Author, halt: CancellationToken) -> Self {
         let conversation = session.local::<Arc<Mutex<Conversation>>>().clone();
-        Self { session: session.handle(), owner: session.handle(), source, halt, conversation }
+        let (owner, role) = match session.local::<Option<Lineage>>().clone() {
+            Some(Lineage { owner, role }) => (owner, Some(role)),
+            None => (session.handle(), None),
+        };
+        Self { session: session.handle(), owner, source, role, halt, conversation }
     }
 
     /// The session closes whatever this leaves open, so it may return, or be dropped, at any point.
@@ -44,34 +60,51 @@ impl Turn {
         for hook in hooks {
             hook.turn_started(&self).await?;
         }
-        let outcome = self.run_steps().await?;
+        let outcome = match self.run_steps().await {
+            Ok(outcome) => outcome,
+            Err(Stop::Halted) => TurnOutcome::Stopped,
+            Err(Stop::Model(ModelError { message, .. }) | Stop::Host(RpcError { message, .. })) => {
+                TurnOutcome::Failed { message }
+            }
+        };
         for hook in hooks {
             hook.steps_ended(&self, &outcome).await?;
         }
         Ok(outcome)
     }
 
-    async fn run_steps(&self) -> Result<TurnOutcome, RpcError> {
-        let preamble = Arc::new(Preamble::for_session(&self.session));
+    async fn run_steps(&self) -> Result<TurnOutcome, Stop> {
+        let preamble = Arc::new(Preamble::for_turn(self));
+        let (mut guard, mut overflowed) = (LoopGuard::default(), false);
         loop {
-            if !self.start_step().await? {
-                return Ok(TurnOutcome::Stopped);
+            for hook in &self.session.host().registry.hooks {
+                hook.prepare_step(self).await?;
             }
-            let calls = match self.ask_model(&preamble).await? {
-                Ok(calls) => calls,
-                Err(outcome) => return Ok(outcome),
+            self.compact(Need::IfFull { preamble_bytes: preamble.bytes() }).await?;
+            self.clear_to_send(start_step).await?;
+            let calls = match self.ask_model(&preamble).await {
+                Err(Stop::Model(error)) if error.kind == ModelErrorKind::Overflow && !overflowed => {
+                    self.session.call(|session| session.append(EventBody::StepEnd {})).await?;
+                    overflowed = self.compact(Need::Overflowed).await?;
+                    if overflowed { continue } else { return Err(Stop::Model(error)) }
+                }
+                calls => calls?,
             };
-            let answered = calls.is_empty();
-            self.run_calls(calls).await?;
+            overflowed = false;
+            let observations = self.run_calls(calls).await?;
             if self.is_halted() {
-                return Ok(TurnOutcome::Stopped);
+                return Err(Stop::Halted);
             }
             let steered = self.session.call(|session| {
                 session.append(EventBody::StepEnd {});
                 !steering(session).is_empty()
             });
-            if !steered.await? && answered {
+            if steered.await? {
+                guard = LoopGuard::default();
+            } else if observations.is_empty() {
                 return Ok(TurnOutcome::Completed);
+            } else if guard.is_stuck_after(&observations, &self.session).await {
+                return Ok(TurnOutcome::Stalled);
             }
         }
     }
@@ -80,21 +113,26 @@ impl Turn {
         self.halt.is_cancelled()
     }
 
-    /// False if a hook halted the turn instead.
-    async fn start_step(&self) -> Result<bool, RpcError> {
-        let halt = self.halt.clone();
-        let start = move |session: &mut Session| {
-            session.run_hooks(|hook, session| hook.before_request(session));
-            if halt.is_cancelled() {
-                return false;
-            }
-            steering(session).into_iter().for_each(|prompt| session.deliver(prompt));
-            session.run_hooks(|hook, session| hook.before_step(session));
-            session.append(EventBody::StepStart {});
-            true
-        };
-        self.session.call(start).await
+    /// `None` if the turn is halted first.
+    pub async fn unless_halted<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+        self.halt.run_until_cancelled(work).await
     }
+
+    /// The turn makes no further request.
+    pub fn halt(&self) {
+        self.halt.cancel();
+    }
+
+    pub(crate) fn tools(&self) -> &Tools {
+        self.role.as_ref().map_or(&self.session.host().registry.tools, |role| &role.tools)
+    }
+}
+
+fn start_step(session: &mut Session) -> Result<(), RpcError> {
+    steering(session).into_iter().for_each(|prompt| session.deliver(prompt));
+    session.run_hooks(|hook, session| hook.before_step(session));
+    session.append(EventBody::StepStart {});
+    Ok(())
 }
 
 fn steering(session: &Session) -> Vec<QueuedPrompt> {

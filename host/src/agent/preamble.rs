@@ -1,6 +1,7 @@
 //! What every request starts with. It holds no date and no counter, so that prompt caches keep hitting.
 
-use crate::{model::ToolSpec, session::SessionHandle, store::Blob};
+use super::Turn;
+use crate::{model::ToolSpec, store::Blob};
 
 const SYSTEM_PROMPT: &str = include_str!("../../prompts/system.md");
 
@@ -12,13 +13,17 @@ pub(super) struct Preamble {
 }
 
 impl Preamble {
-    pub fn for_session(session: &SessionHandle) -> Self {
+    pub fn for_turn(turn: &Turn) -> Self {
+        let session = &turn.session;
+        let base = turn.role.as_ref().and_then(|role| role.system).unwrap_or(SYSTEM_PROMPT);
         let (workspace, os) = (session.workspace().display(), std::env::consts::OS);
-        let system =
-            format!("{SYSTEM_PROMPT}\nThe workspace is {workspace}, on {os}. Relative paths start there.");
-        let tools: Vec<ToolSpec> =
-            session.host().registry.tools.values().map(|tool| tool.spec.clone()).collect();
+        let system = format!("{base}\nThe workspace is {workspace}, on {os}. Relative paths start there.");
+        let tools: Vec<ToolSpec> = turn.tools().values().map(|tool| tool.spec.clone()).collect();
         let tools_json = serde_json::to_vec(&tools).expect("a tool's definition is plain JSON");
         Self { system_blob: Blob::new(system.as_bytes()), tools_blob: Blob::new(&tools_json), system, tools }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.system_blob.size() + self.tools_blob.size()
     }
 }

@@ -1,104 +1,132 @@
-//! One step's request: logged, streamed to clients, saved as it grows, and retried.
+//! A model request: cleared by the hooks, logged, streamed to clients, saved as it grows, and retried.
 
 use std::{pin::pin, sync::Arc, time::Duration};
 
 use shared::{
-    event::{EventBody, RequestHeader, TurnOutcome},
+    event::{EventBody, RequestHeader},
     ids::Seq,
     live::Channel,
-    message::ToolCall,
+    message::{ToolCall, Usage},
     rpc::RpcError,
-    units::Span,
+    units::{Span, Tokens},
 };
 use tokio::time::{sleep, timeout};
 
-use super::{Preamble, Turn};
+use super::{
+    Preamble, Turn,
+    conversation::{Position, estimate_tokens, weight},
+};
 use crate::{
     model::{Answer, Model, ModelError, Request},
     session::Session,
-    store::{PartialAnswer, Write},
+    store::{PartialAnswer, StoreError, Write},
 };
 
 const SAVE_INTERVAL: Duration = Duration::from_millis(300);
 
-/// The calls that the answer made, each with the event that logged it; or how the turn ends instead.
-type Asked = Result<Vec<(Seq, ToolCall)>, TurnOutcome>;
+/// Why a request brought no answer.
+pub(super) enum Stop {
+    Halted,
+    Model(ModelError),
+    Host(RpcError),
+}
+
+impl From<RpcError> for Stop {
+    fn from(error: RpcError) -> Self {
+        Self::Host(error)
+    }
+}
+
+impl From<StoreError> for Stop {
+    fn from(error: StoreError) -> Self {
+        Self::Host(error.into())
+    }
+}
 
 impl Turn {
-    pub(super) async fn ask_model(&self, preamble: &Arc<Preamble>) -> Result<Asked, RpcError> {
+    /// The calls that the answer made, each with the event that logged it.
+    pub(super) async fn ask_model(&self, preamble: &Arc<Preamble>) -> Result<Vec<(Seq, ToolCall)>, Stop> {
+        let answer = self.with_retries(|| self.attempt(preamble.clone())).await?;
+        self.charge_owner(answer.message.usage).await?;
+        Ok(self.session.call(|session| log_answer(session, answer)).await?)
+    }
+
+    pub(super) async fn with_retries<T, F>(&self, attempt: impl Fn() -> F) -> Result<T, Stop>
+    where
+        F: Future<Output = Result<T, Stop>>,
+    {
         let policy = self.session.host().settings.retry;
-        let mut attempt = 0;
+        let mut retries = 0;
         loop {
-            let Some((model, header)) = self.log_header(preamble.clone()).await? else {
-                return Ok(Err(TurnOutcome::Stopped));
+            let error = match self.unless_halted(attempt()).await.ok_or(Stop::Halted)? {
+                Err(Stop::Model(error)) => error,
+                outcome => return outcome,
             };
-            let error = match self
-                .halt
-                .run_until_cancelled(self.stream(&model, preamble, header))
-                .await
-                .transpose()?
-            {
-                None => return Ok(Err(TurnOutcome::Stopped)),
-                Some(Ok(answer)) => {
-                    return self.session.call(|session| log_answer(session, answer)).await.map(Ok);
-                }
-                Some(Err(error)) => error,
-            };
-            attempt += 1;
-            let Some(wait) = policy.wait(&error, attempt, self.source) else {
-                return Ok(Err(TurnOutcome::Failed { message: error.message }));
+            retries += 1;
+            let Some(wait) = policy.wait(&error, retries, self.source) else {
+                return Err(Stop::Model(error));
             };
             let retry = EventBody::RequestRetry {
-                attempt,
+                attempt: retries,
                 wait: Span(wait.as_millis() as u64),
                 reason: error.message,
             };
             self.session.call(|session| session.append(retry)).await?;
-            self.halt.run_until_cancelled(sleep(wait)).await;
+            self.unless_halted(sleep(wait)).await;
         }
     }
 
-    /// `None` if the turn is halted.
-    async fn log_header(&self, preamble: Arc<Preamble>) -> Result<Option<(Model, Seq)>, RpcError> {
+    /// Runs `then` in the session unless a hook halts the turn, with no gap between the two.
+    pub(super) async fn clear_to_send<T: Send + 'static>(
+        &self,
+        then: impl FnOnce(&mut Session) -> Result<T, RpcError> + Send + 'static,
+    ) -> Result<T, Stop> {
+        let ask_hooks =
+            |session: &mut Session| session.run_hooks(|hook, session| hook.before_request(session));
+        if self.is_child() {
+            self.owner.call(ask_hooks).await?;
+        }
         let halt = self.halt.clone();
-        let log = move |session: &mut Session| {
-            session.run_hooks(|hook, session| hook.before_request(session));
-            if halt.is_cancelled() {
-                return Ok(None);
-            }
-            let model = session.model()?;
-            let (system, tools) = (preamble.system_blob.clone(), preamble.tools_blob.clone());
-            let header = RequestHeader {
-                model: model.name().clone(),
-                system: session.attach(system),
-                tools: session.attach(tools),
-            };
-            Ok(Some((model, session.append(EventBody::RequestHeader(header)))))
+        let gate = move |session: &mut Session| {
+            ask_hooks(session);
+            if halt.is_cancelled() { Err(Stop::Halted) } else { Ok(then(session)?) }
         };
-        self.session.call(log).await?
+        self.session.call(gate).await?
     }
 
-    async fn stream(
-        &self,
-        model: &Model,
-        preamble: &Preamble,
-        header: Seq,
-    ) -> Result<Result<Answer, ModelError>, RpcError> {
-        let mut conversation = self.conversation.lock().await;
-        conversation.catch_up(&self.session, header).await?;
+    async fn attempt(&self, preamble: Arc<Preamble>) -> Result<Answer, Stop> {
+        let (system, tools) = (preamble.system_blob.clone(), preamble.tools_blob.clone());
+        let log_header = |session: &mut Session| {
+            let (model, effort) = (session.model()?, session.state().settings.effort);
+            let (system, tools) = (session.attach(system), session.attach(tools));
+            session.append(EventBody::RequestHeader(RequestHeader {
+                model: model.name().clone(),
+                effort,
+                system,
+                tools,
+            }));
+            Ok((model, effort, Position::of(session.state())))
+        };
+        let (model, effort, position) = self.clear_to_send(log_header).await?;
+        let header = position.seq;
+        let conversation = self.conversation_at(position).await?;
         let request = Request {
             system: &preamble.system,
             tools: &preamble.tools,
             messages: &conversation.messages,
-            effort: None,
+            effort,
         };
+        Ok(with_usage(self.stream(&model, &request, header).await?, &model, &request))
+    }
+
+    async fn stream(&self, model: &Model, request: &Request<'_>, header: Seq) -> Result<Answer, Stop> {
         let feed = self.session.feed();
         let mut publish = |channel, text: &str| feed.write(header, channel, text);
-        let mut answer = pin!(model.stream(&request, &mut publish));
+        let mut answer = pin!(model.stream(request, &mut publish));
         let (mut saved_text, mut saved_reasoning) = (0, 0);
         loop {
             if let Ok(answer) = timeout(SAVE_INTERVAL, &mut answer).await {
-                return Ok(answer);
+                return answer.map_err(Stop::Model);
             }
             let piece = PartialAnswer {
                 text: feed.read(header, Channel::Text, saved_text),
@@ -112,6 +140,22 @@ impl Turn {
             }
         }
     }
+}
+
+/// A server that reports no usage must not make a budget endless, so its usage is estimated.
+pub(super) fn with_usage(mut answer: Answer, model: &Model, request: &Request<'_>) -> Answer {
+    if answer.message.usage.is_none() {
+        let tools =
+            request.tools.iter().map(|tool| tool.description.len() + tool.parameters.to_string().len());
+        let input =
+            request.system.len() + tools.sum::<usize>() + request.messages.iter().map(weight).sum::<usize>();
+        let calls = answer.calls.iter().map(|call| call.arguments.len()).sum::<usize>();
+        let output = answer.message.text.len() + answer.message.reasoning.len() + calls;
+        let (input, output) = (estimate_tokens(input), estimate_tokens(output));
+        let usage = Usage { input, cached_input: Tokens(0), output, cost: None, estimated: true };
+        answer.message.usage = Some(model.price(usage));
+    }
+    answer
 }
 
 /// The answer and its calls share a commit, so no crash can part them.

@@ -59,7 +59,7 @@ impl HostOptions {
         let config = Config::read(&config_file, self.config.is_some())?;
         let models = Models::new(config.providers).with_context(|| config_file.display().to_string())?;
         let model = self.model.clone().or(config.model);
-        if let Some(model) = &model {
+        for model in model.iter().chain(&config.goal.judge_model) {
             models.resolve(model)?;
         }
         let settings = Settings {

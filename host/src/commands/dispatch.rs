@@ -38,6 +38,9 @@ pub async fn run(session: &SessionHandle, invocation: Invocation) -> Answer {
 
 fn start(session: &mut Session, invocation: Invocation, answer: oneshot::Sender<Answer>) {
     let Invocation { name, args, source, request } = invocation;
+    if let Err(refusal) = session.refuse_if_child() {
+        return drop(answer.send(Err(refusal)));
+    }
     let host = session.host().clone();
     let Some(command) = host.registry.commands.get(&name) else {
         let name: String = name.chars().take(NAME_CHARS_SHOWN).collect();

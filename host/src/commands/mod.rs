@@ -2,6 +2,8 @@
 
 mod dispatch;
 mod help;
+mod prompts;
+mod settings;
 
 use std::sync::Arc;
 
@@ -49,7 +51,7 @@ impl<E: std::error::Error> From<E> for CommandError {
     }
 }
 
-enum Started {
+pub(crate) enum Started {
     Done(Success),
     Running(BoxFuture<'static, CommandResult>),
 }
@@ -95,7 +97,8 @@ impl Command {
         Self { exclusive: true, ..self }
     }
 
-    fn new(name: &str, description: &str, handler: Handler) -> Self {
+    /// For a command that is sometimes immediate, and sometimes not.
+    pub(crate) fn new(name: &str, description: &str, handler: Handler) -> Self {
         Self {
             info: CommandInfo { name: name.into(), description: description.into(), hint: None },
             handler,
@@ -106,6 +109,9 @@ impl Command {
 
 pub(crate) fn register(registry: &mut Registry) -> Result<(), DuplicateName> {
     registry.command(help::command())?;
+    registry.command(crate::agent::compaction::command())?;
+    prompts::register(registry)?;
+    settings::register(registry)?;
     registry.method(list)
 }
 

@@ -1,59 +1,119 @@
-//! Runs an armed goal: a round whenever the session is idle, within its budgets.
+//! Runs an armed goal: a round whenever the session is idle, within its budgets, until it ends.
+
+use std::path::Path;
 
 use shared::{
     event::{EventBody, TurnOutcome},
-    goal::{BlockerCode, Goal, Hold, transition::Operation},
+    goal::{BlockerCode, CheckStatus, Hold, Occasion, Report, transition::Operation},
     message::Author,
     rpc::RpcError,
 };
 
-use super::{change, current, in_round, snapshot, stop};
+use super::{Working, block, change, current, in_goal_turn, progress::Progress, protection, snapshot, stop};
 use crate::{
-    agent::{Hook, Turn},
+    agent::{Hook, Observation, Turn},
     session::Session,
+    tools::ToolError,
 };
 
 pub(super) struct Driver;
 
-/// Whether the running round has been given its instructions.
-#[derive(Default)]
-struct Briefed(bool);
-
 #[async_trait::async_trait]
 impl Hook for Driver {
     fn idle(&self, session: &mut Session) {
-        let Some(goal) = session.state().goal.armed() else { return };
-        if let Some(blocker) = goal.spent_for_round() {
-            return stop(session, Operation::Block(blocker));
+        match session.state().goal.armed().map(|goal| goal.spent_for_round()) {
+            Some(Some(blocker)) => block(session, blocker),
+            Some(None) => session.start_turn(Author::Goal),
+            None => {}
         }
-        let round = goal.rounds + 1;
-        session.start_turn(Author::Goal);
-        session.append(EventBody::GoalRound { round });
-        *session.local() = Briefed(false);
+        report_if_due(session);
     }
 
     async fn turn_started(&self, turn: &Turn) -> Result<(), RpcError> {
-        if turn.source == Author::User { turn.session.call(resume_if_answered).await } else { Ok(()) }
+        if turn.source == Author::User { turn.session.call(hear_person).await } else { Ok(()) }
+    }
+
+    /// At every step, because a goal can be set or edited in the middle of a turn.
+    async fn prepare_step(&self, turn: &Turn) -> Result<(), RpcError> {
+        let Some(working) = turn.session.call(armed).await? else { return Ok(()) };
+        let untried = |command: &&String| {
+            working.evidence.latest_run(command).is_none_or(|run| run.status == CheckStatus::CannotStart)
+        };
+        let untried: Vec<String> = working.goal.checks.iter().filter(untried).cloned().collect();
+        // Checks go first, so that the files they leave behind are part of the baseline.
+        working.run_checks(turn, &untried, Occasion::Start).await?;
+        if !turn.is_halted() {
+            working.take_baseline().await?;
+            working.protect().await?;
+        }
+        Ok(())
     }
 
     fn before_request(&self, session: &mut Session) {
-        if let Some(blocker) = session.state().goal.armed().and_then(Goal::spent_for_request) {
-            stop(session, Operation::Block(blocker));
+        let Some(goal) = session.state().goal.armed() else { return };
+        let unpriced = goal.budget.cost.is_some() && session.model().is_ok_and(|model| !model.is_priced());
+        let unpriced = unpriced
+            .then(|| BlockerCode::Cost.with("This model has no known price, so --cost cannot be kept."));
+        if let Some(blocker) = goal.spent_for_request().or(unpriced) {
+            block(session, blocker);
         }
     }
 
     fn before_step(&self, session: &mut Session) {
-        let unbriefed = in_round(session) && !std::mem::replace(session.local(), Briefed(true)).0;
-        if unbriefed || session.state().goal.has_news() {
-            let message = snapshot::message(current(session), in_round(session));
-            session.append(EventBody::UserMessage(message));
+        let state = &session.state().goal;
+        if let Some(goal) = state.armed().filter(|_| in_goal_turn(session) && !state.in_round) {
+            session.append(EventBody::GoalRound { round: goal.rounds + 1 });
+            Progress::of(session).start_round();
+        }
+        if session.state().goal.has_news() {
+            session.append(EventBody::UserMessage(snapshot::message(&session.state().goal)));
         }
     }
 
-    fn turn_ended(&self, session: &mut Session, source: Author, outcome: &TurnOutcome) {
-        if let (Author::Goal, TurnOutcome::Failed { message }) = (source, outcome) {
-            stop(session, Operation::Block(BlockerCode::Provider.with(message)));
+    async fn before_write(&self, turn: &Turn, file: &Path) -> Result<(), ToolError> {
+        protection::refuse_write(&turn.owner, file).await
+    }
+
+    fn tool_finished(&self, session: &mut Session, observation: Observation) {
+        if session.state().goal.armed().is_some() {
+            Progress::of(session).observe_call(observation);
         }
+    }
+
+    async fn steps_ended(&self, turn: &Turn, outcome: &TurnOutcome) -> Result<(), RpcError> {
+        let standing = |session: &mut Session| {
+            let state = &session.state().goal;
+            Working::on(session)
+                .filter(|working| working.goal.armed || state.report_due)
+                .zip(Some(state.in_round))
+        };
+        let Some((working, in_round)) = turn.session.call(standing).await? else { return Ok(()) };
+        working.observe_workspace().await?;
+        if in_round && *outcome == TurnOutcome::Completed {
+            working.test_protection().await?;
+            working.run_checks(turn, &working.goal.checks, Occasion::Round).await?;
+            working
+                .call(|session| Progress::of(session).end_round().map(|stall| block(session, stall)))
+                .await?;
+        }
+        working.note_changes().await
+    }
+
+    fn turn_ended(&self, session: &mut Session, source: Author, outcome: &TurnOutcome) {
+        let blocker = match outcome {
+            TurnOutcome::Failed { message } if source == Author::Goal => {
+                Some(BlockerCode::Provider.with(message))
+            }
+            TurnOutcome::Stalled => {
+                Some(BlockerCode::Stalled.with("The model kept making calls that led nowhere."))
+            }
+            // Blocked now, a spent goal cannot halt the turn of a person's queued message.
+            _ => session.state().goal.armed().and_then(|goal| goal.spent_for_request()),
+        };
+        if let Some(blocker) = blocker {
+            block(session, blocker);
+        }
+        report_if_due(session);
     }
 
     fn forked(&self, session: &mut Session) {
@@ -69,11 +129,33 @@ impl Hook for Driver {
     }
 }
 
-/// A person's message is the answer that the goal was waiting for.
-fn resume_if_answered(session: &mut Session) {
+fn armed(session: &mut Session) -> Option<Working> {
+    session.state().goal.armed().and_then(|_| Working::on(session))
+}
+
+/// A person's message may be the answer that the goal waits for, or the hint that it lacked.
+fn hear_person(session: &mut Session) {
+    Progress::of(session).forgive();
     let blocker = current(session).and_then(|goal| goal.blocker.as_ref());
     if blocker.is_some_and(|blocker| blocker.code == BlockerCode::NeedsInput) {
         // With a budget spent it stays blocked, and the message is an ordinary turn.
         let _ = change(session, Operation::Resume);
     }
+}
+
+fn report_if_due(session: &mut Session) {
+    let Some(Working { goal, evidence, .. }) =
+        session.state().goal.report_due.then(|| Working::on(session)).flatten()
+    else {
+        return;
+    };
+    let report = Report {
+        goal,
+        checks: evidence.checks,
+        protected_files: evidence.protection.map(|protection| protection.files),
+        tampered: evidence.tampered,
+        verdict: evidence.verdict,
+        changes: Progress::of(session).changes.clone(),
+    };
+    session.append(EventBody::GoalReport(Box::new(report)));
 }

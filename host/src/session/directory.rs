@@ -2,14 +2,15 @@
 
 use std::{
     collections::HashMap,
+    path::PathBuf,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
 use futures::future::join_all;
 use shared::{ids::SessionId, rpc::RpcError};
 
-use super::{Session, SessionHandle, prompt::RequestLocks};
-use crate::Host;
+use super::{Session, SessionHandle, now, prompt::RequestLocks};
+use crate::{Host, store::Write};
 
 #[derive(Default)]
 pub struct Sessions {
@@ -41,6 +42,16 @@ impl Sessions {
 }
 
 impl Host {
+    pub(crate) async fn create_session(
+        &self,
+        workspace: PathBuf,
+        reusable: bool,
+    ) -> Result<SessionId, RpcError> {
+        let id = SessionId::from(crate::random_id());
+        self.store.write(Write::NewSession { id: id.clone(), workspace, reusable, time: now() }).await?;
+        Ok(id)
+    }
+
     pub(crate) async fn session(self: &Arc<Self>, id: &SessionId) -> Result<SessionHandle, RpcError> {
         if let Some(session) = self.sessions.lock().get(id) {
             return Ok(session.clone());

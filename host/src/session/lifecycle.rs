@@ -11,6 +11,7 @@ use shared::{
     rpc::RpcError,
     state::QueuedPrompt,
 };
+use tokio::sync::oneshot;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use super::Session;
@@ -106,23 +107,36 @@ impl Session {
     }
 
     pub fn start_turn(&mut self, source: Author) {
+        self.start_turn_under(source, CancellationToken::new(), self.children.cancel.clone());
+    }
+
+    /// A turn that others can halt and cancel too, and whose end they can wait for.
+    pub(crate) fn start_turn_under(
+        &mut self,
+        source: Author,
+        halt: CancellationToken,
+        cancel: CancellationToken,
+    ) -> oneshot::Receiver<Result<TurnOutcome, RpcError>> {
         self.append(EventBody::TurnStart { source, turn: self.state.turns + 1 });
-        self.children.halt = CancellationToken::new();
-        let turn = Turn::new(self, source, self.children.halt.clone());
-        let cancel = self.children.cancel.clone();
+        (self.children.halt, self.children.cancel) = (halt.clone(), cancel.clone());
+        let turn = Turn::new(self, source, halt);
         let finish = move |session: &mut Self, ended: Ended<Result<TurnOutcome, RpcError>>| {
             // A hook may answer a cancel with a halt, and the turn may notice that first.
             let halted = matches!(ended, Ended::Finished(Ok(TurnOutcome::Stopped)));
             let ended = if halted && cancel.is_cancelled() { session.children.cut_short() } else { ended };
-            session.end_turn(match ended {
+            let outcome = match ended {
                 Ended::Finished(Ok(outcome)) => outcome,
                 Ended::Finished(Err(error)) => TurnOutcome::Failed { message: error.message },
                 Ended::Panicked => TurnOutcome::Failed { message: defect().message },
                 Ended::Cancelled => TurnOutcome::Cancelled,
                 Ended::Interrupted => TurnOutcome::Interrupted,
-            });
+            };
+            session.end_turn(outcome.clone());
+            outcome
         };
-        self.spawn(turn.run(), finish, drop);
+        let (ended, outcome) = oneshot::channel();
+        self.spawn(turn.run(), finish, |outcome| drop(ended.send(outcome)));
+        outcome
     }
 
     /// The turn drops its request or its wait, lets a running tool finish, and ends.

@@ -5,12 +5,11 @@ use std::{path::PathBuf, sync::Arc};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use shared::{
     event::EventBody,
-    ids::SessionId,
     rpc::{Done, ErrorCode, RpcError, session::*},
 };
 
-use super::{Session, now};
-use crate::{DuplicateName, Host, Registry, config::resolve_workspace, store::Write};
+use super::Session;
+use crate::{DuplicateName, Host, Registry, config::resolve_workspace};
 
 const DEFAULT_HISTORY_LIMIT: u32 = 200;
 
@@ -45,7 +44,7 @@ async fn create(host: Arc<Host>, body: CreateSession) -> Result<SessionRef, RpcE
     if body.worktree {
         return Ok(SessionRef { session_id: crate::worktree::create(host, workspace, None).await?.0 });
     }
-    Ok(SessionRef { session_id: insert(&host, workspace, false).await? })
+    Ok(SessionRef { session_id: host.create_session(workspace, false).await? })
 }
 
 async fn open_blank(host: Arc<Host>, body: OpenBlankSession) -> Result<SessionRef, RpcError> {
@@ -53,7 +52,7 @@ async fn open_blank(host: Arc<Host>, body: OpenBlankSession) -> Result<SessionRe
     let _one_at_a_time = host.sessions.finding_blank.lock().await;
     let session_id = match host.store.reusable_session(&workspace).await? {
         Some(id) => id,
-        None => insert(&host, workspace, true).await?,
+        None => host.create_session(workspace, true).await?,
     };
     Ok(SessionRef { session_id })
 }
@@ -62,12 +61,6 @@ async fn open_blank(host: Arc<Host>, body: OpenBlankSession) -> Result<SessionRe
 fn workspace_for(host: &Host, named: Option<PathBuf>) -> Result<PathBuf, RpcError> {
     let folder = host.settings.workspace.join(named.unwrap_or_default());
     resolve_workspace(&folder).map_err(|error| ErrorCode::BadRequest.with(format!("{error:#}")))
-}
-
-pub(crate) async fn insert(host: &Host, workspace: PathBuf, reusable: bool) -> Result<SessionId, RpcError> {
-    let id = SessionId::from(crate::random_id());
-    host.store.write(Write::NewSession { id: id.clone(), workspace, reusable, time: now() }).await?;
-    Ok(id)
 }
 
 async fn get(host: Arc<Host>, body: GetSession) -> Result<SessionView, RpcError> {

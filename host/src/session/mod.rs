@@ -71,16 +71,15 @@ impl Session {
     }
 
     pub fn permissions(&self) -> Permissions {
-        self.host().settings.permissions
+        self.state.settings.permissions.unwrap_or(self.host().settings.permissions)
     }
 
     pub fn model(&self) -> Result<Model, RpcError> {
         let host = self.host();
-        let Some(name) = &host.settings.model else {
+        let Some(name) = self.state.settings.model.as_ref().or(host.settings.model.as_ref()) else {
             let file = host.settings.config_file.display();
-            return Err(ErrorCode::NoModel.with(format!(
-                "No model is connected. Set `model` in {file}, or start Goalpost with --model."
-            )));
+            return Err(ErrorCode::NoModel
+                .with(format!("No model is connected. Choose one with /model, or set `model` in {file}.")));
         };
         host.models.resolve(name).map_err(|error| ErrorCode::NoModel.with(error))
     }

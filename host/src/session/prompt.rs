@@ -57,6 +57,7 @@ pub(super) async fn prompt(host: Arc<Host>, prompt: Prompt) -> Result<Accepted, 
 impl Session {
     /// A person's message. It starts a turn, or waits in the queue.
     pub fn send(&mut self, content: Vec<Part>, mode: PromptMode) -> Result<(), RpcError> {
+        self.refuse_if_child()?;
         self.model()?;
         if self.state.queue.len() >= MAX_QUEUED_PROMPTS {
             let message =
@@ -71,6 +72,15 @@ impl Session {
             self.release_queue();
         }
         Ok(())
+    }
+
+    pub(crate) fn refuse_if_child(&self) -> Result<(), RpcError> {
+        match self.state.parent {
+            Some(_) => {
+                Err(ErrorCode::BadRequest.with("This session works for another one. It can only be read."))
+            }
+            None => Ok(()),
+        }
     }
 
     /// The answer to a prompt, remembered in the same commit as what the prompt did.

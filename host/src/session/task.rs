@@ -136,7 +136,8 @@ async fn serve(handle: &SessionHandle, mailbox: &mut mpsc::UnboundedReceiver<Job
         session.advance();
         session.commit().await?;
         let summary = handle.0.record.summary(&session.state);
-        if (&summary.title, summary.blank, summary.running) != (&listed.title, listed.blank, listed.running) {
+        listed.updated = summary.updated;
+        if summary != listed && session.state.parent.is_none() {
             host.feeds.announce(summary.clone());
             listed = summary;
         }

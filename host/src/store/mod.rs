@@ -66,6 +66,10 @@ impl Blob {
     pub fn new(data: &[u8]) -> Self {
         Self { id: content_id(data), data: data.into() }
     }
+
+    pub fn size(&self) -> usize {
+        self.data.len()
+    }
 }
 
 pub fn content_id(data: &[u8]) -> BlobId {

@@ -70,7 +70,7 @@ impl Store {
     pub async fn summaries(&self, filter: &ListSessions) -> Result<Vec<SessionSummary>, StoreError> {
         let rows = query_as(
             "SELECT id, title, blank, running, workspace, updated FROM sessions
-             WHERE ? OR NOT blank ORDER BY updated DESC, key DESC LIMIT ?",
+             WHERE NOT child AND (? OR NOT blank) ORDER BY updated DESC, key DESC LIMIT ?",
         );
         let rows = rows.bind(filter.include_blank).bind(filter.limit.map_or(-1, i64::from));
         let rows: Vec<(String, String, bool, bool, String, u64)> = rows.fetch_all(&self.readers).await?;
@@ -84,6 +84,18 @@ impl Store {
                 updated: UnixMillis(updated),
             });
         Ok(summaries.collect())
+    }
+
+    /// The sessions whose state has a value at this JSON path, other than `except`. The newest come first.
+    pub async fn sessions_having(&self, path: &str, except: &str) -> Result<Vec<SessionRecord>, StoreError> {
+        let rows =
+            query_as("SELECT key, id, workspace FROM sessions WHERE state ->> ? != ? ORDER BY updated DESC");
+        let rows: Vec<(SessionKey, String, String)> =
+            rows.bind(path).bind(except).fetch_all(&self.readers).await?;
+        Ok(rows
+            .into_iter()
+            .map(|(key, id, workspace)| SessionRecord { key, id: id.into(), workspace: workspace.into() })
+            .collect())
     }
 
     pub async fn running_sessions(&self) -> Result<Vec<SessionId>, StoreError> {

@@ -140,13 +140,13 @@ async fn execute(db: &mut SqliteConnection, write: &Write) -> Result<(), StoreEr
         Write::Append { session, append, state } => {
             insert_append(db, *session, append).await?;
             query(
-                "UPDATE sessions SET updated = ?, title = ?, blank = ?, running = ?, state = ? WHERE key = ?",
+                "UPDATE sessions SET updated = ?, title = ?, blank = ?, running = ?, child = ?, state = ? WHERE key = ?",
             )
             .bind(state.time.0.cast_signed())
             .bind(&state.title)
             .bind(state.is_blank())
             .bind(state.is_running())
-            .bind(serde_json::to_string(state)?)
+            .bind(state.parent.is_some()).bind(serde_json::to_string(state)?)
             .bind(session)
         }
     };

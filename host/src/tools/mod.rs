@@ -6,7 +6,7 @@ mod tool;
 
 use std::borrow::Cow;
 
-pub(crate) use self::tool::AnyTool;
+pub(crate) use self::tool::{AnyTool, Tools};
 pub use self::tool::{Call, Output, Tool, ToolError};
 use crate::{DuplicateName, Registry};
 

@@ -1,5 +1,7 @@
 //! What a tool is, what it is given, and what it returns.
 
+use std::{collections::BTreeMap, sync::Arc};
+
 use futures::{FutureExt, future::BoxFuture};
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde::de::DeserializeOwned;
@@ -89,10 +91,14 @@ impl<T: Tool> RunsJson for T {
     }
 }
 
+/// By name, and so in an order that never changes.
+pub(crate) type Tools = BTreeMap<String, AnyTool>;
+
+#[derive(Clone)]
 pub(crate) struct AnyTool {
     pub spec: ToolSpec,
     pub read_only: bool,
-    tool: Box<dyn RunsJson>,
+    tool: Arc<dyn RunsJson>,
 }
 
 impl AnyTool {
@@ -108,7 +114,7 @@ impl AnyTool {
             description: T::DESCRIPTION.into(),
             parameters: parameters.into(),
         };
-        Self { spec, read_only: T::READ_ONLY, tool: Box::new(tool) }
+        Self { spec, read_only: T::READ_ONLY, tool: Arc::new(tool) }
     }
 
     pub fn run<'a>(&'a self, call: &'a Call<'a>, arguments: &'a str) -> Running<'a> {

@@ -59,7 +59,7 @@ pub(crate) async fn create(
         spawn_blocking(move || repository::add(&workspace, &home, &name)).await.map_err(|_| defect())?;
     let (worktree, workspace) =
         added.map_err(|error| ErrorCode::BadRequest.with(format!("Cannot make a worktree: {error}.")))?;
-    let id = methods::insert(&host, workspace, false).await?;
+    let id = host.create_session(workspace, false).await?;
     let event = EventBody::WorktreeAdd(worktree.clone());
     host.session(&id).await?.call(|session| session.append(event)).await?;
     Ok((id, worktree))

@@ -10,7 +10,8 @@ pub const USAGE: &str = "\
 Usage: /goal [options] <objective>
        /goal edit [options] [<objective>]
        /goal pause | resume | clear | status
-Options: --rounds 100  --time 2h  --tokens 2M  --cost 5";
+Options: --check \"cargo test\"  --protect \"tests/**\"  --no-judge
+         --rounds 100  --time 2h  --tokens 2M  --cost 5";
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum GoalInput {
@@ -20,6 +21,10 @@ pub enum GoalInput {
     Pause,
     Resume,
     Clear,
+    /// Lets the changes to protected files stand.
+    Accept,
+    /// Puts the protected files back.
+    Restore,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -30,6 +35,8 @@ pub enum GrammarError {
     LongDash(String),
     #[error("{0} needs a value.")]
     MissingValue(String),
+    #[error("{0} takes no value.")]
+    UnwantedValue(String),
     #[error("{option} {value}: {problem}.")]
     BadValue { option: String, value: String, problem: String },
     #[error("A quote ({0}) is never closed.")]
@@ -44,6 +51,8 @@ pub fn parse(args: &str) -> Result<GoalInput, GrammarError> {
         ("pause", "") => GoalInput::Pause,
         ("resume", "") => GoalInput::Resume,
         ("clear", "") => GoalInput::Clear,
+        ("accept", "") => GoalInput::Accept,
+        ("restore", "") => GoalInput::Restore,
         ("edit", _) => GoalInput::Edit(parse_terms(rest)?),
         _ => GoalInput::Create(parse_terms(args)?),
     })
@@ -59,6 +68,14 @@ fn parse_terms(text: &str) -> Result<TermsPatch, GrammarError> {
         rest = after;
         match option {
             "--" => return Ok(with_objective(patch, rest)),
+            "--check" => patch.checks.get_or_insert_default().push(take_value(option, &mut rest)?),
+            "--protect" => patch.protect.get_or_insert_default().push(take_value(option, &mut rest)?),
+            "--no-check" | "--no-protect" | "--judge" | "--no-judge" if rest.starts_with('=') => {
+                return Err(GrammarError::UnwantedValue(option.into()));
+            }
+            "--no-check" => patch.checks = Some(Vec::new()),
+            "--no-protect" => patch.protect = Some(Vec::new()),
+            "--judge" | "--no-judge" => patch.judge = Some(option == "--judge"),
             "--rounds" => patch.rounds = Some(take_value::<Rounds>(option, &mut rest)?.0),
             "--time" => patch.time = Some(take_value(option, &mut rest)?),
             "--tokens" => patch.tokens = Some(take_value(option, &mut rest)?),
@@ -135,7 +152,10 @@ fn unquote_word(text: &str) -> Result<(String, &str), GrammarError> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::units::{Span, Tokens, Usd};
+    use crate::{
+        goal::Limit,
+        units::{Span, Tokens, Usd},
+    };
 
     fn objective(text: &str) -> TermsPatch {
         TermsPatch { objective: Some(text.into()), ..TermsPatch::default() }
@@ -166,12 +186,25 @@ mod tests {
         let expected = TermsPatch {
             rounds: Some(2),
             time: Some(Span::from_secs(5400)),
-            tokens: Some(Tokens(2_000_000)),
-            cost: Some(Usd(5.0)),
+            tokens: Some(Limit(Some(Tokens(2_000_000)))),
+            cost: Some(Limit(Some(Usd(5.0)))),
             ..objective(text)
         };
         let args = format!(" --rounds=2 --time '1h 30m'\n--tokens “2M” --cost \\$5 {text} ");
         assert_eq!(parse(&args), Ok(GoalInput::Create(expected)));
+    }
+
+    #[test]
+    fn checks_and_patterns_repeat_and_are_quoted_as_in_a_shell() {
+        let args = r#"--check "grep -q \"a b\" x\.txt" --check='echo $HOME' --protect tests/** --no-judge --cost none"#;
+        let expected = TermsPatch {
+            checks: Some(vec![r#"grep -q "a b" x\.txt"#.into(), "echo $HOME".into()]),
+            protect: Some(vec!["tests/**".into()]),
+            judge: Some(false),
+            cost: Some(Limit(None)),
+            ..TermsPatch::default()
+        };
+        assert_eq!(parse(&format!("edit {args}")), Ok(GoalInput::Edit(expected)));
     }
 
     #[test]

@@ -1,6 +1,8 @@
 //! The goal: its state, the `/goal` grammar, and the rules for changing it.
 
+mod evidence;
 pub mod grammar;
+mod report;
 pub mod rows;
 mod state;
 mod terms;
@@ -11,8 +13,10 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
+    evidence::{Baseline, CheckRun, CheckStatus, Evidence, Occasion, Protection, Tampered, Verdict},
+    report::{Changes, Report},
     state::GoalState,
-    terms::{Budget, TermsPatch},
+    terms::{Budget, Limit, TermsPatch},
 };
 use crate::{ids::GoalId, message::Spend, units::Span};
 
@@ -25,6 +29,11 @@ pub struct Goal {
     /// Counts `goal/change` events. Rounds and spend do not move it.
     pub revision: u32,
     pub objective: String,
+    /// Commands that must all succeed before it is complete.
+    pub checks: Vec<String>,
+    /// Patterns, as in a `.gitignore`, for files that must not change.
+    pub protect: Vec<String>,
+    pub judge: bool,
     pub budget: Budget,
     pub phase: Phase,
     /// Whether it starts a round when the session is idle. Only an active goal is armed.
@@ -95,7 +104,13 @@ pub enum BlockerCode {
     Tokens,
     Cost,
     Time,
+    Stalled,
     NeedsInput,
+    Protected,
+    /// A check cannot start.
+    Check,
+    /// The judge gave no verdict.
+    Judge,
     Provider,
 }
 

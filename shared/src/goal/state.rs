@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Goal, GoalRef};
+use super::{Evidence, Goal, GoalAction, GoalChange, GoalRef, Phase};
 use crate::{
     event::{Event, EventBody},
     message::Author,
@@ -10,10 +10,27 @@ use crate::{
 };
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct GoalState {
     pub current: Option<Goal>,
-    /// The goal as the model last heard of it.
-    pub told: Option<GoalRef>,
+    pub evidence: Evidence,
+    /// The running turn has been counted as a round.
+    pub in_round: bool,
+    /// The goal has ended, and its `goal/report` is still to come.
+    pub report_due: bool,
+    told: Told,
+}
+
+/// What the model last heard of the goal.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Told {
+    #[default]
+    Nothing,
+    Snapshot(GoalRef),
+    Tombstone,
+    /// Whatever it was, it is out of date, or a compaction or a rewind may have taken it away.
+    Stale,
 }
 
 impl GoalState {
@@ -21,12 +38,20 @@ impl GoalState {
         self.current.as_ref().filter(|goal| goal.armed)
     }
 
-    /// Whether the model needs a new snapshot or the tombstone.
-    pub fn has_news(&self) -> bool {
-        self.told != self.current.as_ref().map(Goal::reference)
+    pub fn unfinished(&self) -> Option<&Goal> {
+        self.current.as_ref().filter(|goal| goal.phase != Phase::Complete)
     }
 
-    /// `worked` is the time since the last event, if a turn was running.
+    /// Whether the model needs a new snapshot or the tombstone.
+    pub fn has_news(&self) -> bool {
+        match &self.told {
+            Told::Nothing | Told::Tombstone => self.current.is_some(),
+            Told::Snapshot(told) => self.current.as_ref().is_none_or(|goal| goal.reference() != *told),
+            Told::Stale => true,
+        }
+    }
+
+    /// `worked` is the time since the last event, if the session was working.
     pub(crate) fn apply(&mut self, event: &Event, worked: Option<Span>) {
         if let Some(goal) = self.current.as_mut().filter(|goal| goal.armed) {
             goal.worked += worked.unwrap_or_default();
@@ -37,12 +62,38 @@ impl GoalState {
                 goal.rounds = round;
             }
         }
+        self.evidence.apply(&event.body);
         match &event.body {
-            EventBody::GoalChange(change) => self.current.clone_from(&change.goal),
+            EventBody::GoalChange(change) => self.change(change),
+            EventBody::GoalRound { .. } => (self.in_round, self.told) = (true, Told::Stale),
+            EventBody::GoalReport(_) => self.report_due = false,
+            EventBody::TurnEnd(_) => self.in_round = false,
             EventBody::UserMessage(message) if message.source == Author::Goal => {
-                self.told = self.current.as_ref().map(Goal::reference);
+                self.told =
+                    self.current.as_ref().map_or(Told::Tombstone, |goal| Told::Snapshot(goal.reference()));
+            }
+            EventBody::CompactionEnd(_) | EventBody::HistoryRewind { .. } if self.told != Told::Nothing => {
+                self.told = Told::Stale;
             }
             _ => {}
         }
+    }
+
+    fn change(&mut self, GoalChange { action, goal }: &GoalChange) {
+        let evidence = &mut self.evidence;
+        match (action, goal) {
+            (GoalAction::Create, _) | (_, None) => *evidence = Evidence::default(),
+            (_, Some(goal)) => {
+                evidence.checks.retain(|run| goal.checks.contains(&run.command));
+                if goal.protect.is_empty() {
+                    (evidence.protection, evidence.tampered) = (None, Vec::new());
+                }
+                if self.current.as_ref().is_some_and(|before| before.objective != goal.objective) {
+                    evidence.verdict = None;
+                }
+            }
+        }
+        self.report_due = matches!(action, GoalAction::Block | GoalAction::Complete);
+        self.current.clone_from(goal);
     }
 }

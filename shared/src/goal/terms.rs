@@ -1,12 +1,13 @@
-//! What a person sets on a goal: the objective and the budgets.
+//! What a person sets on a goal: the objective, its proof and the budgets.
 
-use serde::{Deserialize, Serialize};
+use std::{fmt::Display, str::FromStr};
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::{Blocker, BlockerCode, Goal};
 use crate::units::{Span, Tokens, Usd};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
 pub struct Budget {
     pub rounds: u32,
     pub time: Span,
@@ -40,10 +41,53 @@ impl Budget {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct TermsPatch {
     pub objective: Option<String>,
+    #[serde(alias = "check")]
+    pub checks: Option<Vec<String>>,
+    pub protect: Option<Vec<String>>,
+    pub judge: Option<bool>,
     pub rounds: Option<u32>,
     pub time: Option<Span>,
-    pub tokens: Option<Tokens>,
-    pub cost: Option<Usd>,
+    pub tokens: Option<Limit<Tokens>>,
+    pub cost: Option<Limit<Usd>>,
+}
+
+/// A limit that can be lifted. In JSON it is a number, text such as `"2M"`, or `"none"`.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Limit<T>(pub Option<T>);
+
+const NO_LIMIT: &str = "none";
+
+impl<T: FromStr> FromStr for Limit<T> {
+    type Err = T::Err;
+
+    fn from_str(text: &str) -> Result<Self, T::Err> {
+        Ok(Self(if text.eq_ignore_ascii_case(NO_LIMIT) { None } else { Some(text.parse()?) }))
+    }
+}
+
+impl<T: Serialize> Serialize for Limit<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match &self.0 {
+            Some(limit) => limit.serialize(serializer),
+            None => serializer.serialize_str(NO_LIMIT),
+        }
+    }
+}
+
+impl<'de, T: FromStr<Err: Display>> Deserialize<'de> for Limit<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(untagged, expecting = "a limit is a number, or text such as \"2M\" or \"none\"")]
+        enum Written {
+            Number(f64),
+            Text(String),
+        }
+        let text = match Written::deserialize(deserializer)? {
+            Written::Number(number) => number.to_string(),
+            Written::Text(text) => text,
+        };
+        text.parse().map_err(de::Error::custom)
+    }
 }
 
 impl TermsPatch {
@@ -51,19 +95,57 @@ impl TermsPatch {
         *self == Self::default()
     }
 
-    pub(super) fn apply_to(self, goal: &mut Goal) {
-        if let Some(objective) = self.objective {
+    pub(super) fn apply_to(mut self, goal: &mut Goal) {
+        if let Some(objective) = &self.objective {
             goal.objective = objective.trim().into();
         }
-        let budget = &mut goal.budget;
-        budget.rounds = self.rounds.unwrap_or(budget.rounds);
-        budget.time = self.time.unwrap_or(budget.time);
-        budget.tokens = self.tokens.or(budget.tokens);
-        budget.cost = self.cost.or(budget.cost);
+        for (given, list) in
+            [(self.checks.take(), &mut goal.checks), (self.protect.take(), &mut goal.protect)]
+        {
+            if let Some(given) = given {
+                list.clear();
+                for entry in given.iter().map(|entry| entry.trim().to_owned()) {
+                    if !list.contains(&entry) {
+                        list.push(entry);
+                    }
+                }
+            }
+        }
+        goal.judge = self.judge.unwrap_or(goal.judge);
+        goal.budget = self.over(goal.budget);
+    }
+
+    /// `budget`, with the limits that were given in place of its own.
+    pub fn over(&self, budget: Budget) -> Budget {
+        Budget {
+            rounds: self.rounds.unwrap_or(budget.rounds),
+            time: self.time.unwrap_or(budget.time),
+            tokens: self.tokens.map_or(budget.tokens, |limit| limit.0),
+            cost: self.cost.map_or(budget.cost, |limit| limit.0),
+        }
     }
 }
 
 impl Goal {
+    /// What it has used of each budget, in a line.
+    pub fn spent(&self) -> String {
+        let Goal { budget, spend, .. } = self;
+        let of = |limit: Option<String>| limit.map(|limit| format!(" of {limit}")).unwrap_or_default();
+        let cost = match spend.cost {
+            Some(cost) if cost.0 == 0.0 && budget.cost.is_none() => String::new(),
+            Some(cost) => format!(", {cost}{}", of(budget.cost.map(|limit| limit.to_string()))),
+            None => ", cost unknown".into(),
+        };
+        let tokens = format!("{}{} tokens", spend.tokens, of(budget.tokens.map(|limit| limit.to_string())));
+        format!(
+            "{} of {} rounds, {} of {}, {tokens}{cost}",
+            self.rounds,
+            budget.rounds,
+            self.worked.whole_seconds(),
+            budget.time
+        )
+    }
+
     /// The budget that forbids another model request.
     pub fn spent_for_request(&self) -> Option<Blocker> {
         let Budget { time, tokens, cost, .. } = self.budget;
@@ -88,6 +170,6 @@ impl Goal {
     }
 }
 
-fn spent(code: BlockerCode, option: &str, limit: impl std::fmt::Display) -> Blocker {
+fn spent(code: BlockerCode, option: &str, limit: impl Display) -> Blocker {
     code.with(format!("Its budget of {limit} is spent. Raise it with /goal edit --{option}, then resume."))
 }

@@ -53,6 +53,10 @@ pub enum GoalError {
     Spent(String),
     #[error("--{0} must be more than zero.")]
     EmptyLimit(&'static str),
+    #[error("--{0} was given an empty value. To have none, use --no-{0}.")]
+    EmptyEntry(&'static str),
+    #[error("--protect {pattern}: {problem}.")]
+    BadPattern { pattern: String, problem: String },
     #[error(
         "--cost needs the model's price, which is unknown. Set usd_per_million in the config, or use --tokens."
     )]
@@ -77,8 +81,8 @@ pub fn apply(
         (Operation::Edit(patch), _) if patch.is_empty() => return Err(GoalError::EmptyEdit),
         (_, None) => return Err(GoalError::NoGoal),
         (Operation::Edit(patch), Some(done)) if done.phase == Phase::Complete => {
-            let again =
-                Goal { objective: done.objective.clone(), budget: done.budget, ..fresh(circumstances) };
+            let Goal { objective, checks, protect, judge, budget, .. } = done.clone();
+            let again = Goal { objective, checks, protect, judge, budget, ..fresh(circumstances) };
             (Action::Create, amend(again, patch, model)?)
         }
         (_, Some(goal)) if goal.phase == Phase::Complete => return Err(GoalError::Already(goal.phase)),
@@ -109,6 +113,9 @@ fn fresh(circumstances: Circumstances) -> Goal {
         id: circumstances.fresh_id,
         revision: 0,
         objective: String::new(),
+        checks: Vec::new(),
+        protect: Vec::new(),
+        judge: true,
         budget: circumstances.default_budget,
         phase: Phase::Active,
         armed: false,
@@ -126,6 +133,11 @@ fn amend(mut goal: Goal, patch: TermsPatch, model: ModelStatus) -> Result<Goal, 
     patch.apply_to(&mut goal);
     if goal.objective.is_empty() {
         return Err(GoalError::NoObjective);
+    }
+    for (option, list) in [("check", &goal.checks), ("protect", &goal.protect)] {
+        if list.iter().any(String::is_empty) {
+            return Err(GoalError::EmptyEntry(option));
+        }
     }
     if let Some(option) = goal.budget.empty_limit() {
         return Err(GoalError::EmptyLimit(option));

@@ -1,5 +1,7 @@
 //! Methods on a session's goal. They log `goal/change` and no command events.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 use super::methods;
@@ -15,6 +17,9 @@ methods! {
     "goal.pause": PauseGoal => GoalView,
     "goal.resume": ResumeGoal => GoalView,
     "goal.clear": ClearGoal => GoalView,
+    "goal.accept": AcceptProtected => GoalView,
+    "goal.restore": RestoreProtected => GoalView,
+    "goal.list": ListGoals => GoalList,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -54,3 +59,28 @@ pub struct ResumeGoal(pub GoalRequest);
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct ClearGoal(pub GoalRequest);
+
+/// Lets the reported changes to protected files stand.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct AcceptProtected(pub GoalRequest);
+
+/// Puts the reported protected files back as they were.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct RestoreProtected(pub GoalRequest);
+
+/// Every unfinished goal, those of blank sessions included, the most recently changed first.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ListGoals {}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct GoalList {
+    pub goals: Vec<ListedGoal>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ListedGoal {
+    pub session_id: SessionId,
+    pub workspace: PathBuf,
+    pub goal: Goal,
+}

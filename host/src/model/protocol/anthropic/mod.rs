@@ -170,6 +170,12 @@ impl Counts {
         });
         let input = Tokens(fresh.saturating_add(read).saturating_add(written));
         draft.cache_written = Tokens(written);
-        draft.usage = Some(Usage { input, cached_input: Tokens(read), output: Tokens(output), cost: None });
+        draft.usage = Some(Usage {
+            input,
+            cached_input: Tokens(read),
+            output: Tokens(output),
+            cost: None,
+            estimated: false,
+        });
     }
 }

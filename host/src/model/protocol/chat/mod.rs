@@ -230,6 +230,7 @@ impl Counts {
             cached_input: self.prompt_cache_hit_tokens.or(details.cached_tokens).unwrap_or_default(),
             output: self.completion_tokens.unwrap_or_default(),
             cost: self.cost.and_then(|cost| cost.as_f64()).filter(|&cost| cost >= 0.0).map(Usd),
+            estimated: false,
         });
     }
 }

@@ -98,6 +98,7 @@ impl Protocol for Gemini {
                 cached_input: counts.cached_content_token_count,
                 output: Tokens(counts.candidates_token_count.saturating_add(counts.thoughts_token_count)),
                 cost: None,
+                estimated: false,
             });
         }
         let candidate = chunk.candidates.into_iter().next().unwrap_or_default();

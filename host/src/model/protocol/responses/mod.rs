@@ -142,6 +142,7 @@ impl Outcome {
             cached_input: cache.cached_tokens.unwrap_or_default(),
             output: counts.output_tokens,
             cost: counts.cost,
+            estimated: false,
         });
     }
 }

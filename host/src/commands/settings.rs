@@ -1,0 +1,71 @@
+//! `/model`, `/effort`, `/permissions` and `/new`: what a session runs with.
+
+use shared::{
+    event::EventBody,
+    settings::{ModelName, Permissions, SessionSettings},
+};
+
+use super::{Command, CommandResult, Success};
+use crate::{DuplicateName, Registry, session::Session};
+
+pub(super) fn register(registry: &mut Registry) -> Result<(), DuplicateName> {
+    registry
+        .command(Command::immediate("model", "Show or switch the model", model).hint("[provider/model]"))?;
+    let effort = Command::immediate("effort", "Show or set how hard the model thinks", effort);
+    registry.command(effort.hint("[low|medium|high|default]"))?;
+    let permissions =
+        Command::immediate("permissions", "Show or set what the model may do unasked", permissions);
+    registry.command(permissions.hint("[plan|ask|workspace|full]"))?;
+    registry.command(Command::spawning("new", "Start a new session in this workspace", |session, _| {
+        let session = session.handle();
+        Ok(async move {
+            let id = session.host().create_session(session.workspace().into(), true).await?;
+            Ok(Success { text: None, open: Some(id) })
+        })
+    }))
+}
+
+fn change(session: &mut Session, edit: impl FnOnce(&mut SessionSettings)) {
+    let mut settings = session.state().settings.clone();
+    edit(&mut settings);
+    if settings != session.state().settings {
+        session.append(EventBody::SettingsChange(settings));
+    }
+}
+
+fn model(session: &mut Session, args: &str) -> CommandResult {
+    if !args.trim().is_empty() {
+        let name: ModelName = args.trim().parse()?;
+        session.host().models.resolve(&name)?;
+        change(session, |settings| settings.model = Some(name));
+    }
+    Ok(session.model().map_or_else(|none| none.message, |model| format!("Model: {}", model.name())).into())
+}
+
+fn effort(session: &mut Session, args: &str) -> CommandResult {
+    match args.trim() {
+        "" => {}
+        "default" => change(session, |settings| settings.effort = None),
+        level => {
+            let effort = level.parse()?;
+            change(session, |settings| settings.effort = Some(effort));
+        }
+    }
+    let effort = session.state().settings.effort;
+    Ok(format!("Effort: {}", effort.map_or("the model's default".into(), |effort| effort.to_string())).into())
+}
+
+fn permissions(session: &mut Session, args: &str) -> CommandResult {
+    if !args.trim().is_empty() {
+        let level = args.trim().parse()?;
+        change(session, |settings| settings.permissions = Some(level));
+    }
+    let level = session.permissions();
+    let meaning = match level {
+        Permissions::Plan => "The model can read, and can change nothing.",
+        Permissions::Ask => "The model asks before every change.",
+        Permissions::Workspace => "The model works freely in the workspace, and asks for anything beyond it.",
+        Permissions::Full => "The model never asks.",
+    };
+    Ok(format!("Permissions: {level}. {meaning}").into())
+}
