@@ -66,6 +66,7 @@ async fn usage_is_priced_only_when_the_price_is_known() {
             cached_input: Tokens(cached),
             output: Tokens(100_000),
             cost: None,
+            estimated: false,
         };
         assert!(rig.model.is_priced());
         assert_eq!(rig.hello().await.unwrap().message.usage, Some(Usage { cost: Some(Usd(cost)), ..usage }));
