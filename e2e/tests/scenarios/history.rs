@@ -56,3 +56,16 @@ async fn the_view_follows_an_answer_only_from_its_end() {
     page.choose("Jump to the latest").await;
     page.holds(&at_end).await;
 }
+
+#[tokio::test]
+async fn a_stored_image_is_drawn_in_its_message() {
+    const PIXEL: &str = "R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7";
+    let model = ScriptedModel::start([Reply::text("A dot.")]).await;
+    let host = Host::with(&model).await;
+    let session = host.new_session().await;
+    let image = json!({ "type": "image", "mediaType": "image/gif", "data": PIXEL });
+    session.call("session.prompt", json!({ "content": [image] })).await;
+
+    let page = Page::open_at(&host, &format!("/s/{}", session.id)).await;
+    page.holds(&format!("document.querySelector('{USER} img')?.naturalWidth == 1")).await;
+}
