@@ -9,7 +9,7 @@ async fn a_goal_edits_a_file_across_rounds_and_completes() {
     let model = ScriptedModel::start(replies.into_iter().chain([complete, Reply::text("Done.")])).await;
     let host = Host::setup().model(&model).file("count.txt", "one\n").start().await;
     let page = Page::open(&host).await;
-    page.send("/goal count to three").await;
+    page.send("/goal --no-judge count to three").await;
 
     page.shows(&format!("{GOAL_BAR}[data-goal-phase=complete]"), "It says three.").await;
     page.shows(GOAL_BAR, "3 / 100").await;
