@@ -10,7 +10,9 @@ use crate::{
     config::Settings,
     data_dir::DataDir,
     model::Models,
+    sandbox::Probe,
     session::{Feeds, Sessions},
+    shell::AllJobs,
     store::Store,
 };
 
@@ -22,6 +24,8 @@ pub struct Host {
     pub(crate) registry: Registry,
     pub(crate) sessions: Sessions,
     pub(crate) feeds: Feeds,
+    pub(crate) sandbox: Probe,
+    pub(crate) jobs: AllJobs,
 }
 
 impl Host {
@@ -34,7 +38,8 @@ impl Host {
     ) -> anyhow::Result<Arc<Self>> {
         let store = Store::open(&data).await?;
         let (sessions, feeds) = (Sessions::default(), Feeds::default());
-        let host = Arc::new(Self { settings, data, store, models, registry, sessions, feeds });
+        let (sandbox, jobs) = Default::default();
+        let host = Arc::new(Self { settings, data, store, models, registry, sessions, feeds, sandbox, jobs });
         host.recover_sessions().await?;
         Ok(host)
     }

@@ -13,6 +13,7 @@ mod host;
 pub mod model;
 mod permissions;
 mod registry;
+mod sandbox;
 mod server;
 pub mod session;
 pub mod shell;

@@ -45,6 +45,9 @@ impl Registry {
         crate::checkpoint::register(&mut registry)?;
         crate::fork::register(&mut registry)?;
         crate::worktree::register(&mut registry)?;
+        crate::permissions::register(&mut registry)?;
+        crate::sandbox::register(&mut registry)?;
+        crate::shell::register(&mut registry)?;
         goal::register(&mut registry)?;
         Ok(registry)
     }

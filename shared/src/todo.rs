@@ -15,3 +15,7 @@ pub enum TodoStatus {
     Active,
     Done,
 }
+
+impl TodoStatus {
+    pub const ALL: [Self; 3] = [Self::Pending, Self::Active, Self::Done];
+}

@@ -5,6 +5,7 @@ mod child;
 pub(crate) mod compaction;
 mod conversation;
 mod hook;
+mod instructions;
 mod loop_guard;
 mod preamble;
 mod request;

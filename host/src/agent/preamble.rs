@@ -15,9 +15,15 @@ pub(super) struct Preamble {
 impl Preamble {
     pub fn for_turn(turn: &Turn) -> Self {
         let session = &turn.session;
-        let base = turn.role.as_ref().and_then(|role| role.system).unwrap_or(SYSTEM_PROMPT);
+        // A role such as the judge takes no instructions from files that the working model can write.
+        let (base, instructions) = match turn.role.as_ref().and_then(|role| role.system) {
+            Some(own) => (own, String::new()),
+            None => (SYSTEM_PROMPT, super::instructions::gather(session)),
+        };
         let (workspace, os) = (session.workspace().display(), std::env::consts::OS);
-        let system = format!("{base}\nThe workspace is {workspace}, on {os}. Relative paths start there.");
+        let system = format!(
+            "{base}\nThe workspace is {workspace}, on {os}. Relative paths start there.{instructions}"
+        );
         let tools: Vec<ToolSpec> = turn.tools().values().map(|tool| tool.spec.clone()).collect();
         let tools_json = serde_json::to_vec(&tools).expect("a tool's definition is plain JSON");
         Self { system_blob: Blob::new(system.as_bytes()), tools_blob: Blob::new(&tools_json), system, tools }

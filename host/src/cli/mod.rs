@@ -33,6 +33,7 @@ pub fn main(registry: Result<Registry, DuplicateName>) -> ExitCode {
     if let Some(code) = crate::shell::supervisor::main() {
         return code;
     }
+    crate::shell::close_own_memory();
     let cli = Cli::parse();
     tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).init();
     let run = || {

@@ -1,5 +1,7 @@
 //! Running shell commands, for the model and for a goal's checks.
 
+mod jobs;
+mod launch;
 mod output;
 mod process;
 pub(crate) mod supervisor;
@@ -7,20 +9,17 @@ pub(crate) mod supervisor;
 use std::{fmt, io, time::Duration};
 
 use serde::{Deserialize, Serialize};
-use shared::{rpc::RpcError, settings::Permissions};
+use shared::rpc::RpcError;
 use tokio::process::Command;
 
-use self::{process::Process, supervisor::Launch};
-use crate::{Host, agent::Turn};
-
-/// Nobody is at the keyboard, so nothing may wait for one.
-const UNATTENDED: [(&str, &str); 5] = [
-    ("GIT_EDITOR", "true"),
-    ("GIT_TERMINAL_PROMPT", "0"),
-    ("GIT_PAGER", "cat"),
-    ("PAGER", "cat"),
-    ("TERM", "dumb"),
-];
+pub(crate) use self::{
+    jobs::AllJobs,
+    launch::{Author, Permit},
+    output::{inert, with_note},
+    process::Process,
+    supervisor::Launch,
+};
+use crate::{DuplicateName, Host, Registry, agent::Turn, permissions::Refusal};
 
 pub struct Finished {
     pub exit: Exit,
@@ -61,7 +60,20 @@ impl From<io::Error> for ShellError {
     }
 }
 
-/// Runs a command that a person wrote, under the session's permissions.
+impl From<Refusal> for ShellError {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Session(error) => Self::Session(error),
+            _ => Self::Denied(refusal.to_string()),
+        }
+    }
+}
+
+pub(crate) fn register(registry: &mut Registry) -> Result<(), DuplicateName> {
+    registry.command(jobs::command())
+}
+
+/// Runs a command that a person wrote, under the session's permissions. It asks only where no sandbox works.
 /// Dropping the future kills the whole process tree.
 pub async fn run_check(
     turn: &Turn,
@@ -69,14 +81,7 @@ pub async fn run_check(
     limit: Duration,
     on_output: &(dyn Fn(&str) + Sync),
 ) -> Result<Finished, ShellError> {
-    if turn.owner.call(|session| session.permissions()).await? != Permissions::Full {
-        return Err(ShellError::Denied("Commands need the `full` permissions.".into()));
-    }
-    let mut supervisor = Process::supervisor()?;
-    supervisor.current_dir(turn.session.workspace()).envs(UNATTENDED);
-    scrub(turn.session.host(), &mut supervisor);
-    let launch = Launch { argv: vec!["bash".into(), "-c".into(), command.into()] };
-    Process::start(supervisor, &launch).await?.finish(limit, on_output).await
+    Permit::obtain(turn, command, Author::Person).await?.run(limit, on_output).await
 }
 
 /// Keeps the providers' keys and the host's token from a program.
@@ -85,4 +90,10 @@ pub fn scrub(host: &Host, command: &mut Command) {
     for variable in host.models.key_variables() {
         command.env_remove(variable);
     }
+}
+
+/// Keeps other processes of this user from reading the host's environment and memory, where its keys are.
+pub(crate) fn close_own_memory() {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::set_dumpable_behavior(rustix::process::DumpableBehavior::NotDumpable);
 }

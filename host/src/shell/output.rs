@@ -44,6 +44,12 @@ impl Clipped {
     }
 }
 
+/// The output, then a line in brackets.
+pub(crate) fn with_note(output: String, note: &str) -> String {
+    let gap = if output.is_empty() || output.ends_with('\n') { "" } else { "\n" };
+    format!("{output}{gap}[{note}]")
+}
+
 /// Drops colours, and shows every other control character as a symbol.
 pub(crate) fn inert(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());

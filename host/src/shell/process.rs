@@ -3,7 +3,7 @@
 use std::{io, path::PathBuf, process::Stdio, time::Duration};
 
 use tokio::{
-    io::{AsyncReadExt, AsyncWriteExt},
+    io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
     process::{Child, ChildStdin, ChildStdout, Command},
     time::{Instant, MissedTickBehavior, interval, sleep, timeout},
 };
@@ -11,8 +11,10 @@ use tokio::{
 use super::{
     Exit, Finished, ShellError,
     output::Clipped,
+    scrub,
     supervisor::{ARGUMENT, Launch, Report},
 };
+use crate::Host;
 
 const READ_BYTES: usize = 64 * 1024;
 const SHOW_INTERVAL: Duration = Duration::from_millis(30);
@@ -28,7 +30,7 @@ pub(crate) struct Process {
 
 impl Process {
     /// The caller sets its folder and environment, which the command inherits.
-    pub fn supervisor() -> io::Result<Command> {
+    pub fn supervisor(host: &Host) -> io::Result<Command> {
         // The link still leads to this program after an upgrade has replaced its file.
         let program = if cfg!(target_os = "linux") {
             PathBuf::from("/proc/self/exe")
@@ -36,8 +38,10 @@ impl Process {
             std::env::current_exe()?
         };
         let mut command = Command::new(program);
-        command.arg0("goalpost").arg(ARGUMENT);
+        // Under the host's name, it would be killed along with the host by `pkill`.
+        command.arg0("command-supervisor").arg(ARGUMENT);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        scrub(host, &mut command);
         Ok(command)
     }
 
@@ -47,6 +51,11 @@ impl Process {
         let (mut lifeline, output) = pipes.expect("a supervisor has pipes");
         lifeline.write_all((serde_json::to_string(launch)? + "\n").as_bytes()).await?;
         Ok(Self { supervisor, lifeline: Some(lifeline), output })
+    }
+
+    /// Whatever came with the line is lost.
+    pub async fn first_line(&mut self) -> io::Result<String> {
+        Ok(BufReader::new(&mut self.output).lines().next_line().await?.unwrap_or_default())
     }
 
     /// Runs to the end. `on_output` gets the output as it comes, a bounded amount at a time.

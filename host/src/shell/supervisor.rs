@@ -16,12 +16,16 @@ use rustix::process::{Pid, Signal, WaitOptions, kill_process, kill_process_group
 use serde::{Deserialize, Serialize};
 
 use super::Exit;
+use crate::sandbox::{join_network, placeholder::Placeholder};
 
 pub(super) const ARGUMENT: &str = "--supervise";
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Launch {
     pub argv: Vec<OsString>,
+    /// The process whose network the command joins.
+    pub network_of: Option<u32>,
+    pub placeholders: Vec<Placeholder>,
 }
 
 /// The error is why the command could not start.
@@ -43,6 +47,8 @@ fn supervise() -> io::Result<Exit> {
     let mut line = String::new();
     io::stdin().read_line(&mut line)?;
     let launch: Launch = serde_json::from_str(&line)?;
+    let _held = launch.placeholders.iter().map(Placeholder::hold).collect::<io::Result<Vec<_>>>()?;
+    launch.network_of.map(join_network).transpose()?;
     let command = start(&launch.argv)?;
     thread::spawn(move || {
         let _ = io::copy(&mut io::stdin(), &mut io::sink());

@@ -1,11 +1,16 @@
 //! The model's tools.
 
 mod bash;
+mod fetch;
 mod files;
+mod question;
+mod search;
+mod todo;
 mod tool;
 
 use std::borrow::Cow;
 
+pub(crate) use self::files::{decode, open_file};
 pub(crate) use self::tool::{AnyTool, Tools};
 pub use self::tool::{Call, Output, Tool, ToolError};
 use crate::{DuplicateName, Registry};
@@ -14,7 +19,13 @@ pub(crate) fn register(registry: &mut Registry) -> Result<(), DuplicateName> {
     registry.tool(files::Read)?;
     registry.tool(files::Write)?;
     registry.tool(files::Edit)?;
-    registry.tool(bash::Bash)
+    registry.tool(search::Grep)?;
+    registry.tool(search::Glob)?;
+    registry.tool(bash::Bash)?;
+    registry.tool(bash::Job)?;
+    registry.tool(fetch::Fetch)?;
+    registry.tool(todo::SetTodos)?;
+    registry.tool(question::AskQuestion)
 }
 
 /// One minified line must not fill the model's context.

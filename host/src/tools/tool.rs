@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use futures::{FutureExt, future::BoxFuture};
-use schemars::{JsonSchema, generate::SchemaSettings};
+use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
 use serde::de::DeserializeOwned;
 use shared::{
     ids::Seq,
@@ -36,6 +36,11 @@ pub struct Call<'a> {
 }
 
 impl Call<'_> {
+    /// Its event, if that is in the log of the session whose person is asked.
+    pub(crate) fn anchor(&self) -> Option<Seq> {
+        (self.turn.session.id() == self.turn.owner.id()).then_some(self.seq)
+    }
+
     /// Shows output to clients while the tool runs. It is not logged.
     pub fn show(&self, output: &str) {
         self.turn.session.feed().write(self.seq, Channel::Output, output);
@@ -106,6 +111,7 @@ impl AnyTool {
         let settings = SchemaSettings::draft07().with(|settings| {
             settings.inline_subschemas = true;
             settings.meta_schema = None;
+            settings.transforms.push(Box::new(RecursiveTransform(simplify)));
         });
         let mut parameters = settings.into_generator().into_root_schema_for::<T::Args>();
         parameters.remove("title");
@@ -119,5 +125,17 @@ impl AnyTool {
 
     pub fn run<'a>(&'a self, call: &'a Call<'a>, arguments: &'a str) -> Running<'a> {
         self.tool.run_json(call, arguments)
+    }
+}
+
+/// Drops what every request would pay for and no model needs: an optional argument is simply left out.
+fn simplify(schema: &mut Schema) {
+    schema.remove("format");
+    schema.remove("minimum");
+    if let Some(kind) = schema.get_mut("type")
+        && let Some([only, serde_json::Value::String(null)]) = kind.as_array().map(Vec::as_slice)
+        && null == "null"
+    {
+        *kind = only.clone();
     }
 }

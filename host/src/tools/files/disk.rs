@@ -45,12 +45,7 @@ impl<'a> Entry<'a> {
     }
 
     fn open(&self, access: OFlags) -> io::Result<File> {
-        let file = File::from(openat(&self.folder, self.name, CAREFULLY | access, Mode::empty())?);
-        match file.metadata()?.file_type() {
-            kind if kind.is_file() => Ok(file),
-            kind if kind.is_dir() => Err(io::Error::other("it is a folder; list it with glob")),
-            _ => Err(io::Error::other("it is a pipe or a device, not a regular file")),
-        }
+        regular(openat(&self.folder, self.name, CAREFULLY | access, Mode::empty())?)
     }
 
     /// Writes a new file beside this one, and renames it over this one.
@@ -75,7 +70,24 @@ impl<'a> Entry<'a> {
 }
 
 pub(crate) fn open_file(real: &Path) -> io::Result<File> {
+    // One system call, which a search needs. Old kernels and some containers lack it.
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{CWD, ResolveFlags, openat2};
+        if let Ok(opened) = openat2(CWD, real, CAREFULLY, Mode::empty(), ResolveFlags::NO_SYMLINKS) {
+            return regular(opened);
+        }
+    }
     Entry::find(real, false)?.open(OFlags::RDONLY)
+}
+
+fn regular(opened: OwnedFd) -> io::Result<File> {
+    let file = File::from(opened);
+    match file.metadata()?.file_type() {
+        kind if kind.is_file() => Ok(file),
+        kind if kind.is_dir() => Err(io::Error::other("it is a folder; list it with glob")),
+        _ => Err(io::Error::other("it is a pipe or a device, not a regular file")),
+    }
 }
 
 /// `None`: there is no such file.

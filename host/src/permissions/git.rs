@@ -1,0 +1,123 @@
+//! The workspace's repository: writable, so that commits work, but for what makes git start programs.
+//!
+//! Its files are not trusted. One that names a folder elsewhere counts only if that folder names it back.
+
+use std::{
+    fs,
+    io::Read,
+    path::{Path, PathBuf},
+};
+
+use super::{Policy, Zone, real_path};
+use crate::tools::open_file;
+
+const MAX_FILE_BYTES: u64 = 1 << 20;
+const MAX_MODULE_DEPTH: usize = 8;
+
+pub(crate) fn repository_root(workspace: &Path) -> Option<&Path> {
+    workspace.ancestors().find(|folder| folder.join(".git").is_file() || folder.join(".git/HEAD").exists())
+}
+
+pub(super) fn mark_repository(policy: &mut Policy) {
+    let Some(root) = repository_root(&policy.workspace).map(Path::to_owned) else { return };
+    // A repository of dotfiles is no part of each project below it.
+    if root != policy.workspace && policy.home.as_ref().is_some_and(|home| home.starts_with(&root)) {
+        return;
+    }
+    let dot_git = root.join(".git");
+    let Some((folder, trusted)) = locate(&root, &dot_git) else { return };
+    if trusted {
+        policy.mark(&folder, Zone::Writable);
+    }
+    if dot_git.is_file() {
+        policy.mark(&dot_git, Zone::Guarded);
+    }
+    guard(policy, &folder, MAX_MODULE_DEPTH);
+    let global =
+        policy.home.iter().flat_map(|home| [home.join(".gitconfig"), home.join(".config/git/config")]);
+    for config in global.chain([folder.join("config")]).collect::<Vec<_>>() {
+        let text = read(&config);
+        for hooks in values(&text, "hookspath") {
+            hold_folder(policy, &resolve(policy, &root, hooks));
+        }
+        for included in values(&text, "path") {
+            policy.mark(&resolve(policy, &config.with_file_name(""), included), Zone::Guarded);
+        }
+    }
+}
+
+/// The folder that holds the repository's objects, and whether it surely belongs to `root`.
+fn locate(root: &Path, dot_git: &Path) -> Option<(PathBuf, bool)> {
+    if dot_git.is_dir() {
+        return Some((dot_git.into(), !dot_git.is_symlink()));
+    }
+    let own = real_path(&root.join(read(dot_git).strip_prefix("gitdir:")?.trim())).ok()?;
+    let leads_to = |path: &str, end: &Path| real_path(&own.join(path.trim())).is_ok_and(|real| real == end);
+    if own.parent()?.ends_with("worktrees") {
+        return Some((own.parent()?.parent()?.into(), leads_to(&read(&own.join("gitdir")), dot_git)));
+    }
+    let is_submodule = values(&read(&own.join("config")), "worktree").any(|tree| leads_to(tree, root));
+    Some((own, is_submodule))
+}
+
+fn guard(policy: &mut Policy, folder: &Path, depth: usize) {
+    if folder.join("HEAD").exists() {
+        hold_folder(policy, &folder.join("hooks"));
+        // `commondir` can send git to another folder's hooks and configuration.
+        for (name, neutral) in [("config", ""), ("config.worktree", ""), ("commondir", ".\n")] {
+            hold_file(policy, &folder.join(name), neutral);
+        }
+        for worktree in subfolders(&folder.join("worktrees")) {
+            hold_file(policy, &worktree.join("config.worktree"), "");
+            policy.mark(&worktree.join("commondir"), Zone::Guarded);
+            policy.mark(&worktree.join("gitdir"), Zone::Guarded);
+        }
+    }
+    // A submodule's name may hold slashes, so not every folder below `modules` is a repository.
+    let below = if folder.join("HEAD").exists() { folder.join("modules") } else { folder.into() };
+    for module in subfolders(&below).filter(|_| depth > 0) {
+        guard(policy, &module, depth - 1);
+    }
+}
+
+fn hold_folder(policy: &mut Policy, folder: &Path) {
+    let marked = policy.mark(folder, Zone::Guarded);
+    policy.folders_to_hold.extend(marked);
+}
+
+fn hold_file(policy: &mut Policy, file: &Path, neutral: &'static str) {
+    let marked = policy.mark(file, Zone::Guarded);
+    policy.files_to_hold.extend(marked.map(|file| (file, neutral)));
+}
+
+fn subfolders(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir())).map(|entry| entry.path())
+}
+
+fn resolve(policy: &Policy, base: &Path, path: &str) -> PathBuf {
+    match path.strip_prefix("~/").zip(policy.home.as_ref()) {
+        Some((rest, home)) => home.join(rest),
+        None => base.join(path),
+    }
+}
+
+/// The values of a key, in any section. Asking git would run a program on files that the model may have made.
+fn values<'a>(config: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
+    let pairs = config.lines().filter_map(|line| line.split_once('='));
+    pairs.filter(move |(name, _)| name.trim().eq_ignore_ascii_case(key)).filter_map(|(_, value)| match value
+        .trim()
+        .strip_prefix('"')
+    {
+        Some(quoted) => quoted.split('"').next(),
+        None => value.split(['#', ';']).next().map(str::trim),
+    })
+}
+
+/// Empty if it cannot be read.
+fn read(file: &Path) -> String {
+    let mut content = Vec::new();
+    let opened = file.canonicalize().and_then(|real| open_file(&real));
+    let _ = opened.and_then(|file| file.take(MAX_FILE_BYTES).read_to_end(&mut content));
+    String::from_utf8_lossy(&content).into()
+}

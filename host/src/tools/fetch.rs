@@ -1,0 +1,138 @@
+//! `fetch`.
+
+use std::{error::Error, time::Duration};
+
+use encoding_rs::{Encoding, UTF_8};
+use reqwest::{Client, Response, header, redirect};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use shared::{
+    approval::{Action, ApprovalRequest, Cause, Rule},
+    settings::Permissions,
+};
+use tokio::{task::spawn_blocking, time::timeout};
+use url::{Host, Position, Url};
+
+use super::{Call, Output, Tool, ToolError};
+use crate::{
+    permissions::{level, require_approval},
+    shell::inert,
+};
+
+const MAX_REDIRECTS: usize = 10;
+const TIME_LIMIT: Duration = Duration::from_secs(30);
+const DOWNLOAD_BYTES: usize = 2 << 20;
+const TEXT_BYTES: usize = 32_000;
+const TEXT_WIDTH: usize = 160;
+
+pub(super) struct Fetch;
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Args {
+    url: String,
+    /// Where to continue a long text.
+    offset: Option<usize>,
+}
+
+impl Tool for Fetch {
+    const NAME: &'static str = "fetch";
+    const DESCRIPTION: &'static str = "Get a web page as text. The person approves each new host.";
+    const READ_ONLY: bool = true;
+    type Args = Args;
+
+    async fn run(&self, call: &Call<'_>, args: Args) -> Result<Output, ToolError> {
+        let invalid =
+            |error| ToolError(format!("{} is not a URL ({error}). Start it with https://.", args.url));
+        let (mut url, mut approved) = (Url::parse(&args.url).map_err(invalid)?, Vec::new());
+        for _ in 0..=MAX_REDIRECTS {
+            permit(call, &url, &mut approved).await?;
+            let response = get(&url).await.map_err(|error| failure(&url, &error))?;
+            let location =
+                response.headers().get(header::LOCATION).filter(|_| response.status().is_redirection());
+            if let Some(location) = location {
+                url = url.join(&String::from_utf8_lossy(location.as_bytes()))?;
+                continue;
+            }
+            let status = response.status();
+            let text = excerpt(&readable(response).await?, args.offset.unwrap_or(0))?;
+            let text = format!("{url} ({status})\n\n{text}");
+            return if status.is_success() { Ok(Output::text(text)) } else { Err(ToolError(text)) };
+        }
+        Err(ToolError(format!("{} redirects more than {MAX_REDIRECTS} times.", args.url)))
+    }
+}
+
+async fn permit(call: &Call<'_>, url: &Url, approved: &mut Vec<String>) -> Result<(), ToolError> {
+    if !matches!(url.scheme(), "http" | "https") {
+        return Err(ToolError(format!("{url} was not fetched: only http and https are.")));
+    }
+    let host = url[Position::BeforeHost..Position::AfterPort].to_owned();
+    if !approved.contains(&host) && level(call.turn).await? != Permissions::Full {
+        let (action, rule) = (Action::Fetch { url: url.to_string() }, Rule::Fetch { host: host.clone() });
+        let request =
+            ApprovalRequest { call: call.anchor(), action, cause: Cause::NewHost, reason: None, rule };
+        require_approval(call.turn, request, true).await?;
+        approved.push(host);
+    }
+    Ok(())
+}
+
+async fn get(url: &Url) -> reqwest::Result<Response> {
+    let agent = concat!("goalpost/", env!("CARGO_PKG_VERSION"));
+    let mut client =
+        Client::builder().user_agent(agent).timeout(TIME_LIMIT).redirect(redirect::Policy::none());
+    let is_loopback = url.host().is_some_and(|host| match host {
+        Host::Domain(name) => name == "localhost",
+        Host::Ipv4(address) => address.is_loopback(),
+        Host::Ipv6(address) => address.is_loopback(),
+    });
+    if is_loopback {
+        client = client.no_proxy();
+    }
+    client.build()?.get(url.clone()).send().await
+}
+
+fn failure(url: &Url, error: &(dyn Error + 'static)) -> ToolError {
+    let cause = std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error);
+    ToolError(format!("Cannot fetch {url}: {cause}"))
+}
+
+async fn readable(mut response: Response) -> Result<String, ToolError> {
+    let kind = response.headers().get(header::CONTENT_TYPE).and_then(|kind| kind.to_str().ok());
+    let (kind, url) = (kind.unwrap_or("no type").to_ascii_lowercase(), response.url().clone());
+    let mut body = Vec::new();
+    while body.len() <= DOWNLOAD_BYTES
+        && let Some(chunk) = response.chunk().await.map_err(|error| failure(&url, &error))?
+    {
+        body.extend_from_slice(&chunk);
+    }
+    let ending = if body.len() > DOWNLOAD_BYTES { "\n[Only the first 2 MiB were downloaded.]" } else { "" };
+    body.truncate(DOWNLOAD_BYTES);
+    let charset = kind.split(';').find_map(|part| part.trim().strip_prefix("charset="));
+    let encoding = charset.and_then(|name| Encoding::for_label(name.trim_matches('"').as_bytes()));
+    let mut text = encoding.unwrap_or(UTF_8).decode(&body).0.into_owned();
+    if text.contains('\0') {
+        return Err(ToolError(format!("{url} is not text ({kind}). Download it with a command.")));
+    }
+    if kind.contains("html") {
+        let plain = html2text::config::plain().raw_mode(true).allow_width_overflow();
+        let render = spawn_blocking(move || plain.string_from_read(text.as_bytes(), TEXT_WIDTH));
+        let too_slow = |_| ToolError(format!("The HTML of {url} is too tangled to turn into text."));
+        text = timeout(TIME_LIMIT, render).await.map_err(too_slow)???;
+    }
+    Ok(inert(&text) + ending)
+}
+
+fn excerpt(text: &str, offset: usize) -> Result<String, ToolError> {
+    let total = text.len();
+    if offset > total {
+        return Err(ToolError(format!("The offset {offset} is past the end: the text has {total} bytes.")));
+    }
+    let (start, end) = (text.floor_char_boundary(offset), text.floor_char_boundary(offset + TEXT_BYTES));
+    let more = if end < total {
+        format!("\n[{total} bytes in all. Continue with offset {end}.]")
+    } else {
+        String::new()
+    };
+    Ok(format!("{}{more}", &text[start..end]))
+}
