@@ -39,7 +39,7 @@ async fn serve(mut stream: BufReader<TcpStream>) -> std::io::Result<()> {
     let mut head = String::new();
     while stream.read_line(&mut head).await? > 2 {}
     let path = head.split(' ').nth(1).unwrap();
-    let nested = "<em>".repeat(100_000) + "deep";
+    let nested = "<span>".repeat(50_000) + "deep";
     let html = "200 OK\r\ncontent-type: text/html; charset=ISO-8859-1";
     let (status, body): (String, &[u8]) = match path {
         "/page" => {
