@@ -236,7 +236,7 @@ fn list(title: &str, paths: impl ExactSizeIterator<Item = impl std::fmt::Display
     let lines: String = paths.take(PATHS_SHOWN).map(|path| format!("\n  {path}")).collect();
     match total {
         0 => String::new(),
-        ..=PATHS_SHOWN => format!("\n{title}:{lines}"),
+        1..=PATHS_SHOWN => format!("\n{title}:{lines}"),
         _ => format!("\n{title}:{lines}\n  and {} more", total - PATHS_SHOWN),
     }
 }

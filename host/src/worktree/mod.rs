@@ -21,7 +21,7 @@ use crate::{
     agent::{Hook, Turn},
     commands::{Command, Success},
     host::defect,
-    session::{Session, SessionHandle, methods},
+    session::{Session, SessionHandle},
 };
 
 const RANDOM_NAME_CHARS: usize = 8;
