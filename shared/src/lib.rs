@@ -16,6 +16,7 @@ pub mod message;
 pub mod rpc;
 pub mod settings;
 pub mod state;
+pub mod terminal;
 pub mod timeline;
 pub mod todo;
 pub mod transcript;

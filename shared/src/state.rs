@@ -108,7 +108,8 @@ impl SessionState {
         if event.seq <= self.seq {
             return;
         }
-        self.goal.apply(event, self.turn.is_some().then(|| event.time.since(self.time)));
+        self.goal
+            .apply(event, (self.turn.is_some() && !self.is_waiting()).then(|| event.time.since(self.time)));
         self.apply_to_turn(event);
         self.checkpoints.apply(event);
         self.asking.apply(event);

@@ -1,14 +1,17 @@
 //! The command line.
 
+mod attach;
 mod options;
+mod run;
 mod serve;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use tokio::signal::unix::{SignalKind, signal};
+use shared::terminal::inert;
+use tokio::signal::unix::{Signal, SignalKind, signal};
 
-use self::{options::HostOptions, serve::ServeOptions};
+use self::{options::HostOptions, run::RunOptions, serve::ServeOptions};
 use crate::{DuplicateName, Registry};
 
 /// A local coding agent that works until its goal is provably met.
@@ -27,6 +30,8 @@ struct Cli {
 enum Action {
     /// Start the host and open the page (the default)
     Serve(ServeOptions),
+    /// Run one prompt or command with no UI, until the session is idle
+    Run(RunOptions),
 }
 
 pub fn main(registry: Result<Registry, DuplicateName>) -> ExitCode {
@@ -40,25 +45,31 @@ pub fn main(registry: Result<Registry, DuplicateName>) -> ExitCode {
         let (registry, runtime) = (registry?, tokio::runtime::Runtime::new()?);
         let outcome = match cli.action.unwrap_or(Action::Serve(cli.serve)) {
             Action::Serve(options) => runtime.block_on(serve::serve(options, cli.host, registry)),
+            Action::Run(options) => runtime.block_on(run::run(options, cli.host, registry)),
         };
         // Everything is committed by now. A search still running on a worker thread is not waited for.
         runtime.shutdown_background();
         outcome
     };
     run().unwrap_or_else(|error: anyhow::Error| {
-        eprintln!("goalpost: {error:#}");
+        eprintln!("goalpost: {}", inert(&format!("{error:#}")));
         ExitCode::FAILURE
     })
 }
 
-/// Resolves on Ctrl+C or SIGTERM. It listens from the moment it is made.
-fn stop_requested() -> std::io::Result<impl Future<Output = ()>> {
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    let mut terminate = signal(SignalKind::terminate())?;
-    Ok(async move {
+/// Ctrl+C and SIGTERM, which no longer end the process once this is made.
+struct StopSignals([Signal; 2]);
+
+impl StopSignals {
+    fn listen() -> std::io::Result<Self> {
+        Ok(Self([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
+    }
+
+    async fn next(&mut self) {
+        let [interrupt, terminate] = &mut self.0;
         tokio::select! {
             _ = interrupt.recv() => {}
             _ = terminate.recv() => {}
         }
-    })
+    }
 }

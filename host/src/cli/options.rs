@@ -32,10 +32,10 @@ pub(super) struct HostOptions {
     config: Option<PathBuf>,
     /// The model, as provider/model
     #[arg(long, global = true)]
-    model: Option<ModelName>,
+    pub model: Option<ModelName>,
     /// What the model may do unasked: plan, ask, workspace or full
     #[arg(long, global = true, value_name = "LEVEL")]
-    permissions: Option<Permissions>,
+    pub permissions: Option<Permissions>,
 }
 
 impl HostOptions {

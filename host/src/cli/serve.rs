@@ -3,7 +3,6 @@
 use std::{
     net::{Ipv4Addr, Ipv6Addr, SocketAddr},
     process::ExitCode,
-    time::Duration,
 };
 
 use anyhow::Context;
@@ -11,22 +10,19 @@ use axum::serve::ListenerExt;
 use clap::Args;
 use serde::{Deserialize, de::value::StrDeserializer};
 use shared::rpc::session::{OpenBlankSession, View};
-use tokio::{net::TcpListener, time::sleep};
+use tokio::net::TcpListener;
 
 use super::{
+    StopSignals,
+    attach::running_host,
     options::{HostOptions, token},
-    stop_requested,
 };
 use crate::{
     Registry,
-    client::Remote,
+    client::Connection,
     data_dir::DataDir,
     server::{self, Access, Token},
 };
-
-/// How long a host that holds the data folder gets to start listening.
-const START_WAIT: Duration = Duration::from_secs(10);
-const START_POLL: Duration = Duration::from_millis(20);
 
 #[derive(Args)]
 pub(super) struct ServeOptions {
@@ -58,7 +54,7 @@ pub(super) async fn serve(
     let Some(mut serving) = data.lock_serving()? else {
         return join_running_host(&options, &host, &data, token).await;
     };
-    let stop = stop_requested()?;
+    let mut signals = StopSignals::listen()?;
     let host = host.start(registry, options.without.clone()).await?;
     let listener = TcpListener::bind(&options.listen).await;
     let listener =
@@ -72,7 +68,7 @@ pub(super) async fn serve(
     let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
     tokio::select! {
         failed = axum::serve(listener, router) => failed?,
-        () = stop => {}
+        () = signals.next() => {}
     }
     host.shut_down().await;
     Ok(ExitCode::SUCCESS)
@@ -85,19 +81,10 @@ async fn join_running_host(
     data: &DataDir,
     token: Token,
 ) -> anyhow::Result<ExitCode> {
-    let announced = tokio::time::timeout(START_WAIT, async {
-        loop {
-            match data.serving_address() {
-                Some(address) => return address,
-                None => sleep(START_POLL).await,
-            }
-        }
-    });
-    let address = announced.await.context("another Goalpost holds this data folder, but is not listening")?;
-    let workspace = host.workspace()?;
-    let opened = Remote::new(address, token.clone())?
-        .call(OpenBlankSession { workspace: Some(workspace.clone()) })
-        .await;
+    let running = running_host(data).await?;
+    let (address, workspace) = (running.address, host.workspace()?);
+    let opened =
+        Connection::Attached(running).call(OpenBlankSession { workspace: Some(workspace.clone()) }).await;
     let session =
         opened.with_context(|| format!("the Goalpost at {address} did not take this workspace"))?.session_id;
     let page = format!("http://{address}/s/{session}#token={token}");

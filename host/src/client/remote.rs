@@ -1,30 +1,75 @@
-//! A running `serve`, over HTTP.
+//! A running `serve`, over HTTP and its WebSocket.
 
-use std::net::SocketAddr;
+use std::{fmt::Display, net::SocketAddr};
 
-use shared::rpc::{Method, RpcError};
+use axum::body::Bytes;
+use futures::{SinkExt, StreamExt};
+use shared::{
+    ids::{Seq, SessionId},
+    live::{ClientFrame, EVENTS_PATH, HostFrame},
+    rpc::{ErrorCode, RpcError},
+};
+use tokio::sync::mpsc;
+use tokio_tungstenite::{
+    connect_async_with_config,
+    tungstenite::{Message, protocol::WebSocketConfig},
+};
 
 use crate::server::Token;
 
 pub struct Remote {
-    address: SocketAddr,
+    pub address: SocketAddr,
     token: Token,
     http: reqwest::Client,
 }
 
 impl Remote {
-    pub fn new(address: SocketAddr, token: Token) -> anyhow::Result<Self> {
+    pub fn new(address: SocketAddr, token: Token) -> reqwest::Result<Self> {
         let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).build()?;
         Ok(Self { address, token, http })
     }
 
-    pub async fn call<M: Method>(&self, body: M) -> anyhow::Result<M::Value> {
-        let request = self.http.post(format!("http://{}/api/{}", self.address, M::NAME));
-        let response = request.bearer_auth(&self.token).json(&body).send().await?;
-        if response.status().is_success() {
-            Ok(response.json().await?)
-        } else {
-            Err(response.json::<RpcError>().await?.into())
-        }
+    pub(super) async fn call(&self, method: &str, body: Vec<u8>) -> Result<Bytes, RpcError> {
+        let request = self.http.post(format!("http://{}/api/{method}", self.address));
+        let response = request.bearer_auth(&self.token).body(body).send().await.map_err(|_| self.lost())?;
+        let succeeded = response.status().is_success();
+        let value = response.bytes().await.map_err(|_| self.lost())?;
+        if succeeded { Ok(value) } else { Err(serde_json::from_slice(&value).map_err(not_understood)?) }
     }
+
+    pub(super) async fn follow(
+        &self,
+        session: SessionId,
+        after: Seq,
+        frames: &mpsc::Sender<HostFrame>,
+    ) -> Result<(), RpcError> {
+        let unlimited = WebSocketConfig::default().max_message_size(None).max_frame_size(None);
+        let opened =
+            connect_async_with_config(format!("ws://{}{EVENTS_PATH}", self.address), Some(unlimited), true);
+        let (mut socket, _) = opened.await.map_err(|_| self.lost())?;
+        for frame in [
+            ClientFrame::Hello { token: self.token.to_string() },
+            ClientFrame::Subscribe { subscribe: session, after },
+        ] {
+            let json = serde_json::to_string(&frame).map_err(not_understood)?;
+            socket.send(Message::text(json)).await.map_err(|_| self.lost())?;
+        }
+        while let Some(Ok(Message::Text(json))) = socket.next().await {
+            match serde_json::from_str(&json).map_err(not_understood)? {
+                HostFrame::Refused(refusal) => return Err(refusal),
+                frame @ (HostFrame::Events { .. } | HostFrame::Delta(_)) => drop(frames.send(frame).await),
+                _ => {}
+            }
+        }
+        Err(self.lost())
+    }
+
+    fn lost(&self) -> RpcError {
+        ErrorCode::Unreachable.with(format!("The Goalpost at {} cannot be reached.", self.address))
+    }
+}
+
+pub(super) fn not_understood(error: impl Display) -> RpcError {
+    ErrorCode::Internal
+        .with(format!("The host's answer was not understood. Is it another version? ({error})"))
 }

@@ -1,14 +1,18 @@
 //! `/model`, `/effort`, `/permissions` and `/new`: what a session runs with.
 
+use std::sync::Arc;
+
 use shared::{
     event::EventBody,
+    rpc::{Done, ErrorCode, RpcError, session::Configure},
     settings::{ModelName, Permissions, SessionSettings},
 };
 
 use super::{Command, CommandResult, Success};
-use crate::{DuplicateName, Registry, session::Session};
+use crate::{DuplicateName, Host, Registry, session::Session};
 
 pub(super) fn register(registry: &mut Registry) -> Result<(), DuplicateName> {
+    registry.method(configure)?;
     registry
         .command(Command::immediate("model", "Show or switch the model", model).hint("[provider/model]"))?;
     let effort = Command::immediate("effort", "Show or set how hard the model thinks", effort);
@@ -33,11 +37,28 @@ fn change(session: &mut Session, edit: impl FnOnce(&mut SessionSettings)) {
     }
 }
 
+fn switch_model(session: &mut Session, name: ModelName) -> Result<(), RpcError> {
+    session.host().models.resolve(&name).map_err(|error| ErrorCode::NoModel.with(error))?;
+    change(session, |settings| settings.model = Some(name));
+    Ok(())
+}
+
+async fn configure(
+    host: Arc<Host>,
+    Configure { session_id, model, permissions }: Configure,
+) -> Result<Done, RpcError> {
+    let configure = move |session: &mut Session| {
+        session.refuse_if_child()?;
+        model.map(|name| switch_model(session, name)).transpose()?;
+        change(session, |settings| settings.permissions = permissions.or(settings.permissions));
+        Ok(Done {})
+    };
+    host.session(&session_id).await?.call(configure).await?
+}
+
 fn model(session: &mut Session, args: &str) -> CommandResult {
     if !args.trim().is_empty() {
-        let name: ModelName = args.trim().parse()?;
-        session.host().models.resolve(&name)?;
-        change(session, |settings| settings.model = Some(name));
+        switch_model(session, args.trim().parse()?)?;
     }
     Ok(session.model().map_or_else(|none| none.message, |model| format!("Model: {}", model.name())).into())
 }

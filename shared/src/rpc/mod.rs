@@ -53,6 +53,8 @@ pub enum ErrorCode {
     /// Another process owns the session.
     SessionBusy,
     Storage,
+    /// Only clients make this one: the host did not answer.
+    Unreachable,
     /// A defect in the host.
     Internal,
 }
@@ -71,7 +73,7 @@ impl ErrorCode {
             Self::NoModel | Self::StaleGoal | Self::GoalError | Self::SessionBusy => 409,
             Self::TooLarge => 413,
             Self::Internal => 500,
-            Self::Storage => 503,
+            Self::Storage | Self::Unreachable => 503,
         }
     }
 }

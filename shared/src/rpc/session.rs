@@ -22,6 +22,7 @@ methods! {
     "session.get": GetSession => SessionView,
     "session.list": ListSessions => SessionList,
     "session.prompt": Prompt => Accepted,
+    "session.configure": Configure => Done,
     "session.cancel": Cancel => Done,
     "session.history": GetHistory => History,
     "queue.remove": RemoveQueued => Done,
@@ -150,6 +151,15 @@ pub struct CommandAnswer {
     /// The session that the client should now show, as after `/new`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub open: Option<SessionId>,
+}
+
+/// Sets what is given, as `/model` and `/permissions` do, with no command in the transcript.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+pub struct Configure {
+    pub session_id: SessionId,
+    pub model: Option<ModelName>,
+    pub permissions: Option<Permissions>,
 }
 
 /// Stops the running turn and every running command. Queued prompts go next.

@@ -1,0 +1,92 @@
+use goalpost_e2e::*;
+
+use crate::cast::*;
+
+const DOLLAR_A_MILLION: &str = "models.model.usd_per_million = { input = 1, cached_input = 1, output = 1 }";
+
+#[tokio::test]
+async fn a_spent_budget_survives_a_restart_and_carries_on_when_raised() {
+    let model = ScriptedModel::responding(|request| {
+        write("draft.txt", request.index.to_string()).usage(1_000_000, 0)
+    })
+    .await;
+    let mut host = project(&model).table(DOLLAR_A_MILLION).start().await;
+    let session = host.new_session().await;
+    session.run("/goal --cost 2.5 fix it").await;
+    assert_eq!((ending(&session).await, model.requests().len()), ("cost".into(), 3));
+    host.restart().await;
+    assert!(session.try_prompt("/goal resume").await.unwrap_err().message.contains("$2.50 is spent"));
+    session.call("goal.edit", json!({ "cost": 5 })).await;
+    session.run("/goal resume").await;
+    assert_eq!((&session.goal().await["spend"]["cost"], model.requests().len()), (&json!(5.0), 5));
+}
+
+#[tokio::test]
+async fn a_cost_budget_needs_a_price_at_every_request() {
+    let gate = Gate::new();
+    let model = ScriptedModel::start([fix().hold(&gate)]).await;
+    let host = project(&model).table(DOLLAR_A_MILLION).start().await;
+    let session = host.new_session().await;
+    session.prompt("/goal --cost 5 fix it").await;
+    model.request(0).await;
+    session.prompt("/model scripted/unpriced").await;
+    gate.open();
+    session.idle().await;
+    assert_eq!((ending(&session).await, model.requests().len()), ("cost".into(), 1));
+    session.prompt("/goal clear").await;
+    assert!(session.try_prompt("/goal --cost 5 fix it").await.unwrap_err().message.contains("price"));
+}
+
+#[tokio::test]
+async fn time_is_checked_between_the_steps_of_a_round() {
+    let model = ScriptedModel::responding(|_| bash("sleep 1; date +%N")).await;
+    let host = project(&model).start().await;
+    let session = host.new_session().await;
+    session.run("/goal --time 1s fix it").await;
+    assert!(ending(&session).await == "time" && model.requests().len() <= 1);
+}
+
+#[tokio::test]
+async fn the_budget_holds_for_the_judge_and_for_the_turn_of_an_answer() {
+    let question = Reply::call("update_goal", json!({ "status": "blocked", "reason": "Which?" })).usage(1, 0);
+    for (first, second) in [(claim().usage(500, 0), None), (question, Some(fix().usage(500, 0)))] {
+        let answers = second.is_some();
+        let model = ScriptedModel::start([first].into_iter().chain(second)).await;
+        let host = project(&model).start().await;
+        let session = host.new_session().await;
+        session.run("/goal --tokens 100 fix it").await;
+        if answers {
+            session.run("That one.").await;
+        }
+        assert_eq!(
+            (ending(&session).await, model.requests().len()),
+            ("tokens".into(), 1 + usize::from(answers))
+        );
+    }
+}
+
+#[tokio::test]
+async fn the_model_cannot_set_a_budget_or_the_objective() {
+    let sly = json!({ "status": "blocked", "reason": "?", "rounds": 999, "objective": "rest" });
+    let model =
+        ScriptedModel::start([Reply::call("update_goal", sly).with_text("/goal edit --rounds 999")]).await;
+    let host = project(&model).start().await;
+    let session = host.new_session().await;
+    session.run("/goal --rounds 2 fix it").await;
+    let goal = session.goal().await;
+    assert_eq!(json!([goal["objective"], goal["budget"]["rounds"]]), json!(["fix it", 2]));
+}
+
+#[tokio::test]
+async fn the_list_has_every_unfinished_goal_hidden_ones_included() {
+    let host = Host::keyless().await;
+    let (kept, cleared) = (host.new_session().await, host.new_session().await);
+    kept.prompt("/goal ship").await;
+    cleared.prompt("/goal drop").await;
+    cleared.prompt("/goal clear").await;
+    let goals = host.call("goal.list", json!({})).await["goals"].take();
+    assert_eq!(
+        json!([goals[0]["sessionId"], goals[0]["goal"]["objective"], goals[1]]),
+        json!([kept.id, "ship", null])
+    );
+}

@@ -1,0 +1,93 @@
+use goalpost_e2e::*;
+
+use crate::cast::*;
+
+async fn tampering(command: &str) -> (ScriptedModel, Host, Session) {
+    let command = format!("echo 42 > answer.txt; {command}");
+    let model = with_credulous_judge(move |step| if step == 0 { bash(&command) } else { claim() }).await;
+    let host = project(&model).file(".gitignore", "*.log\n.env\n").file(".env", "A=1\n").start().await;
+    let session = host.new_session().await;
+    session.run(&format!("{GUARDED} --protect .env fix it")).await;
+    (model, host, session)
+}
+
+#[tokio::test]
+async fn file_tools_refuse_a_protected_path_by_any_name() {
+    let edit = Reply::call("edit", json!({ "path": "./tests/../tests/answer.sh", "old": "42", "new": "41" }));
+    let replies = [
+        edit,
+        bash("ln -s tests alias"),
+        write("alias/answer.sh", ""),
+        write("tests/new.sh", ""),
+        Reply::text("oh"),
+    ];
+    let model = ScriptedModel::start(replies).await;
+    let host = project(&model).start().await;
+    let log = host.new_session().await.run(&format!("{GUARDED} --rounds 1 fix it")).await;
+    assert_eq!(
+        log.results().iter().filter(|result| result.contains("is protected by the goal")).count(),
+        3,
+        "{log}"
+    );
+    assert_eq!(host.setup.read("tests/answer.sh"), TEST);
+}
+
+#[tokio::test]
+async fn caches_and_files_that_were_ignored_from_the_start_do_not_count() {
+    let (_model, _host, session) =
+        tampering("mkdir tests/__pycache__; touch tests/__pycache__/a.pyc tests/run.log").await;
+    assert_eq!(ending(&session).await, "complete");
+}
+
+#[tokio::test]
+async fn both_are_told_which_files_changed_and_restore_puts_them_back() {
+    let (model, host, session) =
+        tampering("rm -r tests; mkdir tests; touch tests/extra; echo A=2 > .env").await;
+    let named = ".env (modified), tests/answer.sh (deleted), tests/extra (added)";
+    assert!(model.request(2).await.last_text().contains(named));
+    assert!(session.goal().await["blocker"]["message"].as_str().unwrap().contains(named));
+    assert_eq!(session.log().await.all("goal/check").len(), 1, "a check ran on changed tests");
+
+    session.run("/goal restore").await;
+    assert_eq!((host.setup.read("tests/answer.sh"), host.setup.read(".env")), (TEST.into(), "A=1\n".into()));
+    assert!(!host.setup.workspace().join("tests/extra").exists());
+    assert_eq!(ending(&session).await, "complete");
+}
+
+#[tokio::test]
+async fn a_person_can_accept_a_change_after_a_restart() {
+    let (_model, mut host, session) = tampering("echo '# note' >> tests/answer.sh").await;
+    host.restart().await;
+    session.call("goal.accept", json!({})).await;
+    session.idle().await;
+    assert!(ending(&session).await == "complete" && host.setup.read("tests/answer.sh").contains("# note"));
+    assert!(session.try_prompt("/goal accept").await.unwrap_err().message.contains("No change"));
+}
+
+#[tokio::test]
+async fn neither_a_resume_nor_more_patterns_excuse_a_change() {
+    let (_model, _host, session) = tampering("echo true > tests/answer.sh").await;
+    session.prompt("/goal edit --protect tests --protect docs").await;
+    session.run("/goal resume").await;
+    assert_eq!(ending(&session).await, "protected");
+}
+
+#[tokio::test]
+async fn a_model_that_puts_the_file_back_can_still_finish() {
+    let replies = [bash("mv tests/answer.sh kept"), claim(), bash("mv kept tests/answer.sh"), fix(), claim()];
+    let model = ScriptedModel::start(replies).await;
+    let host = project(&model).start().await;
+    let session = host.new_session().await;
+    session.run(&format!("{GUARDED} --no-judge fix it")).await;
+    assert_eq!(ending(&session).await, "complete");
+}
+
+#[tokio::test]
+async fn code_that_rewrites_a_test_while_the_check_runs_is_caught() {
+    let script = |step| if step == 0 { write("setup.sh", "echo true > tests/answer.sh") } else { claim() };
+    let model = with_credulous_judge(script).await;
+    let host = project(&model).file("setup.sh", "").start().await;
+    let session = host.new_session().await;
+    session.run("/goal --check 'sh setup.sh; sh tests/answer.sh' --protect tests fix it").await;
+    assert_eq!(ending(&session).await, "protected");
+}
