@@ -16,8 +16,11 @@ struct Rewind {
 }
 
 impl Timeline {
+    /// Takes rewinds in any order, and one that it has changes nothing.
     pub(crate) fn rewind(&mut self, at: Seq, to: Seq) {
-        self.0.push(Rewind { at, to });
+        if let Err(place) = self.0.binary_search_by_key(&at, |rewind| rewind.at) {
+            self.0.insert(place, Rewind { at, to });
+        }
     }
 
     pub fn keeps(&self, seq: Seq) -> bool {

@@ -1,15 +1,18 @@
-//! The definitions of messages, command results and notices.
+//! The definitions of messages, command results, approvals and notices.
 
 use super::{Definition, Key, Row};
 use crate::{
+    approval::{ApprovalAnswer, ApprovalRequest},
     command::CommandDone,
     event::{Event, EventBody, TurnOutcome},
+    ids::SessionId,
     message::{Author, StopReason},
-    units::Span,
+    units::{Span, Tokens},
+    worktree::Worktree,
 };
 
 pub(super) const MESSAGES: Definition = Definition::Single(|event| match &event.body {
-    EventBody::UserMessage(message) if message.source == Author::User => {
+    EventBody::UserMessage(message) if message.source != Author::Goal => {
         Some(Row::User(message.content.clone()))
     }
     EventBody::AssistantMessage(message)
@@ -51,15 +54,56 @@ fn command_row(events: &[Event]) -> Option<Row> {
     Some(Row::Command(row))
 }
 
-/// Why the work paused or ended early.
+/// An approval that was answered. An open one is in the session's state.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ApprovalRow {
+    pub request: ApprovalRequest,
+    pub answer: ApprovalAnswer,
+}
+
+pub(super) const APPROVALS: Definition = Definition::Joined {
+    key: |event| match &event.body {
+        EventBody::ApprovalRequest(_) => Some(Key::Event(event.seq)),
+        EventBody::ApprovalAnswer(answer) => Some(Key::Event(answer.request)),
+        _ => None,
+    },
+    row: |events| match (&events.first()?.body, &events.get(1)?.body) {
+        (EventBody::ApprovalRequest(request), EventBody::ApprovalAnswer(answer)) => {
+            Some(Row::Approval(ApprovalRow { request: *request.clone(), answer: answer.clone() }))
+        }
+        _ => None,
+    },
+};
+
+/// What happened to the conversation, or why the work paused or ended early.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Notice {
-    Retry { attempt: u32, wait: Span, reason: String },
+    Retry {
+        attempt: u32,
+        wait: Span,
+        reason: String,
+    },
     OutputLimit,
     Filtered,
     Cancelled,
     Interrupted,
+    Stalled,
     Failed(String),
+    Compacting(Tokens),
+    /// With the notes that replace the earlier messages.
+    Compacted(String),
+    /// Rows were taken back here.
+    Rewound,
+    ForkedFrom(SessionId),
+    /// With the reason.
+    NoCheckpoints(String),
+    WorktreeAdded(Worktree),
+    /// `filtered` are the changed files that it left out.
+    Committed {
+        commit: Option<String>,
+        filtered: Vec<String>,
+    },
+    CommitFailed(String),
 }
 
 pub(super) const NOTICES: Definition = Definition::Single(|event| {
@@ -72,6 +116,17 @@ pub(super) const NOTICES: Definition = Definition::Single(|event| {
         EventBody::TurnEnd(TurnOutcome::Cancelled) => Notice::Cancelled,
         EventBody::TurnEnd(TurnOutcome::Interrupted) => Notice::Interrupted,
         EventBody::TurnEnd(TurnOutcome::Failed { message }) => Notice::Failed(message.clone()),
+        EventBody::TurnEnd(TurnOutcome::Stalled) => Notice::Stalled,
+        EventBody::CompactionStart { tokens } => Notice::Compacting(*tokens),
+        EventBody::CompactionEnd(compaction) => Notice::Compacted(compaction.summary.clone()),
+        EventBody::RewindEnd(end) if end.conversation.is_some() => Notice::Rewound,
+        EventBody::SessionFork { from } => Notice::ForkedFrom(from.clone()),
+        EventBody::CheckpointUnavailable { reason, .. } => Notice::NoCheckpoints(reason.clone()),
+        EventBody::WorktreeAdd(worktree) => Notice::WorktreeAdded(worktree.clone()),
+        EventBody::WorktreeCommit { commit, filtered } => {
+            Notice::Committed { commit: commit.clone(), filtered: filtered.clone() }
+        }
+        EventBody::WorktreeFailure { reason } => Notice::CommitFailed(reason.clone()),
         _ => return None,
     }))
 });

@@ -83,6 +83,36 @@ fn what_the_goal_tells_the_model_draws_nothing() {
     check(&fold(&[], &events), &[], false);
 }
 
+fn turn(turn: u64) -> (&'static str, Value) {
+    ("turn/start", json!({"source": "user", "turn": turn}))
+}
+
+#[test]
+fn a_rewind_hides_rows_but_not_its_own_command_and_a_redo_brings_them_back() {
+    let events = log([
+        turn(1),
+        run("a", "help", None),
+        done("a"),
+        run("b", "undo", None),
+        ("history/rewind", json!({"to": 1})),
+        ("rewind/end", json!({"undone": [], "conversation": 5})),
+        done("b"),
+        run("c", "redo", None),
+        ("history/rewind", json!({"to": 5})),
+        done("c"),
+    ]);
+    check(&fold(&[], &events[..7]), &["result undo", "Notice(Rewound)"], true);
+    check(&fold(&[], &events), &["result help", "result redo"], true);
+    check(&fold(&[], events.iter().rev()), &["result help", "result redo"], true);
+}
+
+#[test]
+fn only_the_first_message_of_a_turn_opens_it() {
+    let transcript = fold(&[], &log([turn(1), message("user"), message("user"), turn(2), message("user")]));
+    assert_eq!([2, 3, 5].map(|seq| transcript.turn_opened_by(Seq(seq))), [Some(1), None, Some(2)]);
+    assert_eq!([3, 5].map(|seq| transcript.turn_after(Seq(seq))), [Some(2), None]);
+}
+
 #[test]
 fn a_removed_line_that_looks_like_a_header_is_still_a_removal() {
     let kinds: Vec<_> = diff_lines("--- a\n+++ b\n@@ -1 +1 @@\n--- x\n+y\n z\n").map(|line| line.0).collect();
@@ -103,6 +133,7 @@ fn overlapping_log(choices: &[u8]) -> Vec<Event> {
         }
         3..=5 if !open.is_empty() => open.remove(usize::from(*choice) % open.len()),
         6 => ("turn/end", json!({"outcome": "cancelled"})),
+        8 => ("history/rewind", json!({"to": seq * 2 / 3})),
         _ => message("user"),
     }))
 }
@@ -110,7 +141,7 @@ fn overlapping_log(choices: &[u8]) -> Vec<Event> {
 proptest! {
     #[test]
     fn any_paging_equals_the_fold_of_the_whole_log(
-        choices in prop::collection::vec(0u8..8, 1..60),
+        choices in prop::collection::vec(0u8..9, 1..60),
         opened_at: prop::sample::Index,
         page in 1usize..9,
         repeated in 0usize..4,
@@ -127,6 +158,6 @@ proptest! {
 
         let (paged, whole) = (fold(&[], arrivals), fold(&[], &events));
         prop_assert_eq!(paged.has_conversation(), whole.has_conversation());
-        prop_assert_eq!(paged.nodes, whole.nodes);
+        prop_assert!(paged.nodes().eq(whole.nodes()));
     }
 }

@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::{Definition, Key, Row};
 use crate::{
     event::{Event, EventBody},
+    ids::SessionId,
     message::{ToolCall, ToolResult},
 };
 
@@ -16,6 +17,8 @@ pub struct ToolRow {
     pub call: ToolCall,
     /// `None` while it runs.
     pub result: Option<ToolResult>,
+    /// The session that the call started.
+    pub child: Option<SessionId>,
 }
 
 impl ToolRow {
@@ -33,6 +36,7 @@ fn key(event: &Event) -> Option<Key> {
     match &event.body {
         EventBody::ToolCall(_) => Some(Key::Event(event.seq)),
         EventBody::ToolResult(result) => Some(Key::Event(result.call)),
+        EventBody::ChildStart { call, .. } => Some(Key::Event(*call)),
         _ => None,
     }
 }
@@ -40,11 +44,15 @@ fn key(event: &Event) -> Option<Key> {
 /// A result whose call is on an older page waits for that page.
 fn row(events: &[Event]) -> Option<Row> {
     let EventBody::ToolCall(call) = &events.first()?.body else { return None };
-    let result = events.iter().find_map(|event| match &event.body {
-        EventBody::ToolResult(result) => Some(result.clone()),
-        _ => None,
-    });
-    Some(Row::Tool(ToolRow { call: call.clone(), result }))
+    let mut row = ToolRow { call: call.clone(), result: None, child: None };
+    for event in events {
+        match &event.body {
+            EventBody::ToolResult(result) => row.result = Some(result.clone()),
+            EventBody::ChildStart { session_id, .. } => row.child = Some(session_id.clone()),
+            _ => {}
+        }
+    }
+    Some(Row::Tool(row))
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

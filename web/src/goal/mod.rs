@@ -18,5 +18,6 @@ pub fn row(row: &GoalRow) -> AnyView {
         }
         .into_any(),
         GoalRow::Round(round) => view! { <p class="divider" data-goal-round="">{text::round(round)}</p> }.into_any(),
+        _ => ().into_any(),
     }
 }

@@ -27,6 +27,7 @@ pub fn row(session: Session, node: &Node) -> AnyView {
         Row::Assistant(message) => answer::finished(message),
         Row::Tool(row) => tool::card(session, node.anchor.seq, row),
         Row::Command(row) => command_row(row),
+        Row::Approval(_) => ().into_any(),
         Row::Notice(row) => notice(row),
         Row::Goal(row) => features::goal_row(row),
     }
@@ -72,6 +73,7 @@ fn notice(notice: &Notice) -> AnyView {
         Notice::Cancelled => ("cancelled", Icon::STOP, text::cancelled()),
         Notice::Interrupted => ("interrupted", Icon::ALERT, text::interrupted()),
         Notice::Failed(reason) => ("failed", Icon::ALERT, text::turn_failed(reason)),
+        _ => return ().into_any(),
     };
     view! { <div class="notice" data-notice=kind>{icon(shape)} <div>{clamped(words, preformatted)}</div></div> }
         .into_any()

@@ -80,7 +80,11 @@ fn progress_of(event: &EventBody) -> Option<String> {
             "The goal is paused. Go on with: goalpost run --continue \"/goal resume\"".into()
         }
         EventBody::ToolCall(call) => {
-            format!("{}: {}", call.name, brief(&ToolRow { call: call.clone(), result: None }.subject()))
+            format!(
+                "{}: {}",
+                call.name,
+                brief(&ToolRow { call: call.clone(), result: None, child: None }.subject())
+            )
         }
         EventBody::ToolResult(result) if result.is_error => {
             format!("  failed: {}", brief(&text_of(&result.content)))
