@@ -130,3 +130,28 @@ async fn the_to_do_list_is_part_of_the_session() {
     agent.host.restart().await;
     assert_eq!(agent.state().await["todos"], items);
 }
+
+#[tokio::test]
+async fn a_yes_that_comes_after_a_switch_to_plan_changes_nothing() {
+    let agent = Agent::new().await;
+    for (tool, args) in [("bash", outside("touch made")), ("write", write("made", "x"))] {
+        agent.session.prompt("/permissions ask").await;
+        let request = agent.asking(tool, args).await;
+        agent.session.prompt("/permissions plan").await;
+        agent.answer(&request, "once").await;
+        has(agent.end().await.unwrap_err(), "read-only");
+    }
+    assert_eq!(person(&agent.host.setup, "ls"), "");
+}
+
+#[tokio::test]
+async fn pausing_a_goal_withdraws_its_request() {
+    let model = ScriptedModel::start([Reply::call("bash", outside("touch made"))]).await;
+    let host = Host::with(&model).await;
+    let session = host.new_session().await;
+    session.prompt("/goal make it").await;
+    session.logged("approval/request").await;
+    let log = session.run("/goal pause").await;
+    assert_eq!(log.count("approval/withdraw"), 1);
+    has(log.results()[0], "nothing was done");
+}

@@ -197,3 +197,27 @@ async fn dotfiles_that_are_links_break_neither_the_sandbox_nor_their_repository(
     lacks(agent.bash("cat zshrc; git commit -qam third").await, "fake-secret");
     assert_eq!(person(&agent.host.setup, "git show HEAD:zshrc"), "fake-secret");
 }
+
+#[tokio::test]
+async fn a_goals_check_runs_unasked_in_the_sandbox() {
+    let agent = Agent::under("ask").await;
+    agent.session.run("/goal --rounds 1 --check 'touch inside ../beside' make it").await;
+    assert_eq!(person(&agent.host.setup, "ls . .."), ".:\ninside\n\n..:\nproject\n");
+}
+
+#[tokio::test]
+async fn with_no_sandbox_a_goals_check_asks_once() {
+    let setup = Host::setup();
+    person(&setup, "mkdir ../bin; ln -s $(type -P bash) ../bin");
+    let path = format!("{}/bin", setup.home().display());
+    let claim = Reply::call("update_goal", json!({ "status": "complete", "reason": "done" }));
+    let model = ScriptedModel::start([claim, Reply::text("ok")]).await;
+    let host = setup.env("PATH", &path).model(&model).start().await;
+    let agent = Agent { session: host.new_session().await, host, model };
+    agent.session.prompt("/goal --rounds 1 --no-judge --check 'echo ran >> runs; false' make it").await;
+    let request = agent.request().await;
+    assert_eq!(request["action"]["kind"], "check");
+    agent.answer(&request, "once").await;
+    assert_eq!(agent.session.idle().await.count("approval/request"), 1);
+    has(agent.host.setup.read("runs"), "ran\nran\n");
+}

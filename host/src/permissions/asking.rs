@@ -29,6 +29,8 @@ pub enum Refusal {
     ReadOnly,
     #[error("Denied, so nothing was done. Do not try to reach the same end another way.{}", quoted(.note))]
     Denied { note: Option<String> },
+    #[error("The turn was stopped before the person answered, so nothing was done.")]
+    Halted,
     #[error(transparent)]
     Session(#[from] RpcError),
 }
@@ -87,13 +89,13 @@ pub(crate) async fn require_approval(
     if by_rule && rules.session.iter().chain(&rules.always).any(|rule| rules::allows(rule, &request)) {
         return Ok(());
     }
-    let answer: ApprovalAnswer = ask(&turn.owner, EventBody::ApprovalRequest(Box::new(request))).await?;
+    let answer: ApprovalAnswer = ask(turn, EventBody::ApprovalRequest(Box::new(request))).await?;
     if answer.decision == Decision::Deny { Err(Refusal::Denied { note: answer.note }) } else { Ok(()) }
 }
 
 /// `None`: it was declined.
-pub(crate) async fn ask_question(turn: &Turn, question: Question) -> Result<Option<String>, RpcError> {
-    Ok(ask::<QuestionAnswer>(&turn.owner, EventBody::QuestionAsk(question)).await?.answer)
+pub(crate) async fn ask_question(turn: &Turn, question: Question) -> Result<Option<String>, Refusal> {
+    Ok(ask::<QuestionAnswer>(turn, EventBody::QuestionAsk(question)).await?.answer)
 }
 
 /// Logs the answer, and wakes the call that waits for it.
@@ -104,7 +106,8 @@ pub(super) fn deliver<A: Answer>(session: &mut Session, request: Seq, answer: A)
     }
 }
 
-async fn ask<A: Answer>(owner: &SessionHandle, event: EventBody) -> Result<A, RpcError> {
+async fn ask<A: Answer>(turn: &Turn, event: EventBody) -> Result<A, Refusal> {
+    let owner = &turn.owner;
     let _withdrawal = OnDrop(owner, withdraw_abandoned::<A>);
     let (sender, answer) = oneshot::channel();
     let log = move |session: &mut Session| {
@@ -112,10 +115,10 @@ async fn ask<A: Answer>(owner: &SessionHandle, event: EventBody) -> Result<A, Rp
         session.local::<Waiting<A>>().0.insert(request, sender);
     };
     owner.call(log).await?;
-    let answer = answer.await;
+    let answer = turn.unless_halted(answer).await.ok_or(Refusal::Halted)?;
     // Nothing acts on an answer before it is on disk.
     owner.call(|_| ()).await?;
-    answer.map_err(|_| defect())
+    Ok(answer.map_err(|_| defect())?)
 }
 
 fn withdraw_abandoned<A: Answer>(session: &mut Session) {
