@@ -40,12 +40,14 @@ async fn serve(mut stream: BufReader<TcpStream>) -> std::io::Result<()> {
     while stream.read_line(&mut head).await? > 2 {}
     let path = head.split(' ').nth(1).unwrap();
     let nested = "<span>".repeat(50_000) + "deep";
+    let lists = "<ul><li>x".repeat(200);
     let html = "200 OK\r\ncontent-type: text/html; charset=ISO-8859-1";
     let (status, body): (String, &[u8]) = match path {
         "/page" => {
             (html.into(), b"<style>p{}</style><script>hidden()</script><h1>Caf\xe9</h1><p>a &amp; b</p>")
         }
         "/nested" => (html.into(), nested.as_bytes()),
+        "/lists" => (html.into(), lists.as_bytes()),
         "/binary" => ("200 OK\r\ncontent-type: application/zip".into(), b"PK\0"),
         "/endless" => ("200 OK".into(), b""),
         "/loop" => ("302 Found\r\nlocation: /loop".into(), b""),
@@ -88,8 +90,13 @@ async fn what_cannot_be_shown_whole_is_bounded_or_named() {
     let endless = agent.call("fetch", site.at("/endless")).await.unwrap();
     assert!(endless.len() < 33_000 && endless.ends_with("Continue with offset 32000.]"));
     has(agent.call("fetch", site.at("/nested")).await.unwrap(), "deep");
-    let causes =
-        [("/binary", "not text"), ("/loop", "redirects more"), ("/x", "404"), ("/to/file:///x", "only http")];
+    let causes = [
+        ("/binary", "not text"),
+        ("/lists", "too tangled"),
+        ("/loop", "redirects more"),
+        ("/x", "404"),
+        ("/to/file:///x", "only http"),
+    ];
     for (path, cause) in causes {
         has(agent.call("fetch", site.at(path)).await.unwrap_err(), cause);
     }

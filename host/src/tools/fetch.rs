@@ -115,10 +115,11 @@ async fn readable(mut response: Response) -> Result<String, ToolError> {
         return Err(ToolError(format!("{url} is not text ({kind}). Download it with a command.")));
     }
     if kind.contains("html") {
-        let plain = html2text::config::plain().raw_mode(true).allow_width_overflow();
+        // The width is a hard limit, or the indents of endlessly nested lists could fill the memory.
+        let plain = html2text::config::plain().raw_mode(true);
         let render = spawn_blocking(move || plain.string_from_read(text.as_bytes(), TEXT_WIDTH));
-        let too_slow = |_| ToolError(format!("The HTML of {url} is too tangled to turn into text."));
-        text = timeout(TIME_LIMIT, render).await.map_err(too_slow)???;
+        let tangled = || ToolError(format!("The HTML of {url} is too tangled to turn into text."));
+        text = timeout(TIME_LIMIT, render).await.map_err(|_| tangled())??.map_err(|_| tangled())?;
     }
     Ok(inert(&text) + ending)
 }
