@@ -74,8 +74,11 @@ async fn git_commits_but_its_hooks_and_configuration_stay() {
         "echo ../evil > .git/commondir",
         "echo evil > .git/config.worktree",
     ];
-    for attempt in attempts {
-        assert!(agent.bash(attempt).await.is_err(), "{attempt}");
+    for before in ["mv .git/HEAD .", "mv HEAD .git"] {
+        agent.bash(before).await.unwrap();
+        for attempt in attempts {
+            assert!(agent.bash(attempt).await.is_err(), "{attempt}");
+        }
     }
     for path in
         [".git/config", ".git/hooks/pre-commit", ".git/commondir", "tools/hooks/x", "nested/.git/config"]

@@ -15,7 +15,12 @@ const MAX_FILE_BYTES: u64 = 1 << 20;
 const MAX_MODULE_DEPTH: usize = 8;
 
 pub(crate) fn repository_root(workspace: &Path) -> Option<&Path> {
-    workspace.ancestors().find(|folder| folder.join(".git").is_file() || folder.join(".git/HEAD").exists())
+    workspace.ancestors().find(|folder| folder.join(".git").is_file() || is_git_folder(&folder.join(".git")))
+}
+
+/// A command can remove `HEAD`, but not the configuration, so it cannot shake off the guards for the next one.
+fn is_git_folder(folder: &Path) -> bool {
+    folder.join("config").is_file() || folder.join("HEAD").exists()
 }
 
 pub(super) fn mark_repository(policy: &mut Policy) {
@@ -61,7 +66,7 @@ fn locate(root: &Path, dot_git: &Path) -> Option<(PathBuf, bool)> {
 }
 
 fn guard(policy: &mut Policy, folder: &Path, depth: usize) {
-    if folder.join("HEAD").exists() {
+    if is_git_folder(folder) {
         hold_folder(policy, &folder.join("hooks"));
         // `commondir` can send git to another folder's hooks and configuration.
         for (name, neutral) in [("config", ""), ("config.worktree", ""), ("commondir", ".\n")] {
@@ -74,7 +79,7 @@ fn guard(policy: &mut Policy, folder: &Path, depth: usize) {
         }
     }
     // A submodule's name may hold slashes, so not every folder below `modules` is a repository.
-    let below = if folder.join("HEAD").exists() { folder.join("modules") } else { folder.into() };
+    let below = if is_git_folder(folder) { folder.join("modules") } else { folder.into() };
     for module in subfolders(&below).filter(|_| depth > 0) {
         guard(policy, &module, depth - 1);
     }
