@@ -9,7 +9,9 @@ CREATE TABLE sessions (
     title     TEXT NOT NULL DEFAULT '',
     blank     INTEGER NOT NULL DEFAULT 1,
     running   INTEGER NOT NULL DEFAULT 0,
-    child     INTEGER NOT NULL DEFAULT 0,
+    attention TEXT,
+    archived  INTEGER NOT NULL DEFAULT 0,
+    parent    TEXT,
     state     TEXT
 ) STRICT;
 
@@ -29,6 +31,17 @@ CREATE TABLE blobs (
     id   TEXT PRIMARY KEY,
     data BLOB NOT NULL
 ) STRICT;
+
+-- A blob goes when the last session that uses it is deleted.
+CREATE TABLE blob_uses (
+    session INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    blob    TEXT NOT NULL,
+    PRIMARY KEY (session, blob)
+) STRICT, WITHOUT ROWID;
+
+CREATE VIRTUAL TABLE search USING fts5 (
+    text, content = '', contentless_delete = 1, tokenize = 'unicode61 remove_diacritics 2'
+);
 
 -- The answer that each accepted `requestId` got.
 CREATE TABLE accepted_prompts (

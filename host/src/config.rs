@@ -29,7 +29,6 @@ pub struct Config {
 pub struct Settings {
     pub config_file: PathBuf,
     pub workspace: PathBuf,
-    pub model: Option<ModelName>,
     pub permissions: Permissions,
     pub goal: GoalConfig,
     pub retry: RetryPolicy,

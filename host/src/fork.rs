@@ -4,6 +4,7 @@ use shared::{
     command::{CommandDone, CommandKind},
     event::{Event, EventBody},
     ids::{Seq, SessionId},
+    live::HostFrame,
     rpc::RpcError,
     state::SessionState,
 };
@@ -62,7 +63,7 @@ async fn fork(source: &SessionHandle, cut: Seq) -> Result<SessionId, RpcError> {
     // Opening it runs the hooks.
     let fork = host.session(&id).await?;
     let state = fork.call(|session| session.state().clone()).await?;
-    host.feeds.announce(host.store.record(&id).await?.summary(&state));
+    host.feeds.announce(HostFrame::Summary(host.store.record(&id).await?.summary(&state)));
     Ok(id)
 }
 

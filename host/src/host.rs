@@ -3,13 +3,16 @@
 use std::sync::Arc;
 
 use axum::body::Bytes;
-use shared::rpc::{ErrorCode, RpcError};
+use shared::{
+    rpc::{ErrorCode, RpcError},
+    settings::SessionSettings,
+};
 
 use crate::{
     Registry,
     config::Settings,
     data_dir::DataDir,
-    model::Models,
+    model::{Model, Models},
     sandbox::Probe,
     session::{Feeds, Sessions},
     shell::AllJobs,
@@ -42,6 +45,16 @@ impl Host {
         let host = Arc::new(Self { settings, data, store, models, registry, sessions, feeds, sandbox, jobs });
         host.recover_sessions().await?;
         Ok(host)
+    }
+
+    pub(crate) fn model_for(&self, chosen: &SessionSettings) -> Result<Model, RpcError> {
+        let Some(name) = chosen.model.clone().or_else(|| self.models.default_model()) else {
+            let file = self.settings.config_file.display();
+            let message =
+                format!("No model is connected. Connect one in the page, or set `model` in {file}.");
+            return Err(ErrorCode::NoModel.with(message));
+        };
+        self.models.resolve(&name).map_err(|error| ErrorCode::NoModel.with(error))
     }
 
     /// The one way in, for HTTP and for clients in this process.

@@ -1,15 +1,18 @@
 //! The Goalpost host. `docs/architecture.md` is the map.
 
 pub mod agent;
+mod assist;
 pub mod checkpoint;
 pub mod cli;
 mod client;
 pub mod commands;
 mod config;
+mod connections;
 mod data_dir;
 mod fork;
 mod goal;
 mod host;
+mod library;
 pub mod model;
 mod permissions;
 mod registry;

@@ -48,6 +48,10 @@ impl Registry {
         crate::permissions::register(&mut registry)?;
         crate::sandbox::register(&mut registry)?;
         crate::shell::register(&mut registry)?;
+        registry.hook(crate::permissions::unattended::RequireSandbox);
+        crate::assist::register(&mut registry)?;
+        crate::connections::register(&mut registry)?;
+        crate::library::register(&mut registry)?;
         goal::register(&mut registry)?;
         Ok(registry)
     }

@@ -81,6 +81,10 @@ pub enum EventBody {
     #[serde(rename = "queue/hold")]
     QueueHold { held: bool },
 
+    #[serde(rename = "session/rename")]
+    SessionRename { title: String },
+    #[serde(rename = "session/archive")]
+    SessionArchive { archived: bool },
     #[serde(rename = "settings/change")]
     SettingsChange(SessionSettings),
 

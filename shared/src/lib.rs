@@ -13,6 +13,7 @@ pub mod ids;
 pub mod live;
 pub mod markdown;
 pub mod message;
+pub mod quoting;
 pub mod rpc;
 pub mod settings;
 pub mod state;

@@ -45,6 +45,10 @@ pub enum HostFrame {
     Delta(Delta),
     /// A line of the session list changed. Every client gets these.
     Summary(SessionSummary),
+    /// A session was deleted. Every client gets these.
+    Removed {
+        session_id: SessionId,
+    },
     /// A refused token or subscription.
     Refused(RpcError),
 }

@@ -11,6 +11,7 @@ use crate::{
     goal::GoalState,
     ids::{CallId, InvocationId, Seq, SessionId},
     message::{Author, Part, Spend, text_of},
+    rpc::session::Attention,
     settings::{ModelName, SessionSettings},
     timeline::Timeline,
     todo::Todo,
@@ -28,6 +29,8 @@ pub struct SessionState {
     pub time: UnixMillis,
     /// Empty until the first message or goal.
     pub title: String,
+    renamed: bool,
+    pub archived: bool,
     pub turns: u64,
     pub turn: Option<OpenTurn>,
     /// Commands that have no `command/done` yet.
@@ -95,6 +98,11 @@ impl SessionState {
         !self.asking.approvals.is_empty() || !self.asking.questions.is_empty()
     }
 
+    pub fn attention(&self) -> Option<Attention> {
+        let blocked = self.goal.current.as_ref().is_some_and(|goal| goal.blocker.is_some());
+        self.is_waiting().then_some(Attention::Waiting).or(blocked.then_some(Attention::Blocked))
+    }
+
     /// Whether live text for the event at `anchor` is still wanted.
     pub fn is_streaming(&self, anchor: Seq) -> bool {
         self.turn.as_ref().is_some_and(|turn| {
@@ -121,13 +129,12 @@ impl SessionState {
         match &event.body {
             EventBody::CommandRun(run) => self.commands.push(run.invocation_id.clone()),
             EventBody::CommandDone(done) => self.commands.retain(|id| *id != done.invocation_id),
-            EventBody::GoalChange(change) => {
-                // Until the first turn the session may be reused, so it follows its latest goal.
-                if self.is_blank() {
-                    self.title =
-                        change.goal.as_ref().map(|goal| title_of(&goal.objective)).unwrap_or_default();
-                }
+            // Until the first turn the session may be reused, so it follows its latest goal.
+            EventBody::GoalChange(change) if self.is_blank() && !self.renamed => {
+                self.title = change.goal.as_ref().map(|goal| title_of(&goal.objective)).unwrap_or_default();
             }
+            EventBody::SessionRename { title } => (self.title, self.renamed) = (title_of(title), true),
+            EventBody::SessionArchive { archived } => self.archived = *archived,
             EventBody::QueueAdd { content, mode } => {
                 self.queue.push(QueuedPrompt { seq: event.seq, mode: *mode, content: content.clone() });
             }
@@ -146,7 +153,7 @@ impl SessionState {
                 self.timeline.rewind(event.seq, *to);
                 self.context = None;
             }
-            EventBody::TurnStart { .. } => self.turns += 1,
+            EventBody::TurnStart { .. } => (self.turns, self.archived) = (self.turns + 1, false),
             EventBody::UserMessage(message) => {
                 if self.title.is_empty() && message.source != Author::Goal {
                     self.title = title_of(&text_of(&message.content));

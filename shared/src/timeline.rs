@@ -23,6 +23,12 @@ impl Timeline {
         }
     }
 
+    /// As it stood when `seq` was logged.
+    #[must_use]
+    pub fn before(&self, seq: Seq) -> Self {
+        Self(self.0.iter().copied().filter(|rewind| rewind.at < seq).collect())
+    }
+
     pub fn keeps(&self, seq: Seq) -> bool {
         let mut end = Seq(u64::MAX);
         for rewind in self.0.iter().rev() {

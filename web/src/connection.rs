@@ -131,7 +131,7 @@ impl App {
                     session.subscribe();
                 }
             }
-            HostFrame::Heartbeat => {}
+            HostFrame::Heartbeat | HostFrame::Removed { .. } => {}
             HostFrame::Events { session_id, events } => {
                 if let Some(session) = open(session_id) {
                     session.receive(&events);

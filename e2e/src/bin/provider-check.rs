@@ -80,7 +80,7 @@ impl Options {
 }
 
 async fn discovery(models: &Models, model: &Model) -> Result<String> {
-    let listed = models.discover(PROVIDER).await?;
+    let listed = models.connect(PROVIDER, None, None).await?.0;
     ensure!(listed.contains(model.name()), "the model is not among the {} listed", listed.len());
     Ok(format!("found among {}", listed.len()))
 }

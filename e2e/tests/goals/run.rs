@@ -147,3 +147,17 @@ async fn eight_processes_start_at_once_on_an_empty_data_folder() {
     }
     assert_eq!(setup.sql("SELECT 1 FROM events").await, 8 * 3);
 }
+
+#[tokio::test]
+async fn with_no_sandbox_it_stops_before_any_request_and_names_the_way_out() {
+    let model = ScriptedModel::start([Reply::text("hi")]).await;
+    let setup = project(&model).env("PATH", "");
+    for prompt in ["go", "/goal ship"] {
+        let (code, _, stderr) = run(&setup, &[prompt]).await;
+        assert!(
+            code == 1 && stderr.contains("--permissions full") && model.requests().is_empty(),
+            "{stderr}"
+        );
+    }
+    assert_eq!(run(&setup, &["--permissions", "full", "go"]).await.0, 0);
+}

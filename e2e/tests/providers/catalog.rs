@@ -2,6 +2,7 @@
 
 use goalpost::model::{Api, Models};
 use goalpost_e2e::*;
+use shared::rpc::providers::KeyStatus;
 
 use crate::rig::*;
 
@@ -15,14 +16,13 @@ fn a_key_variable_is_enough_to_offer_a_preset() {
         _ => None,
     };
     let models = Models::with_environment(serde_json::from_value(configured).unwrap(), environment).unwrap();
-    let offered = models.offered();
-    let names: Vec<_> = offered.iter().map(|provider| &*provider.name).collect();
-    assert_eq!(names, ["deepseek", "gemini", "llamacpp", "lmstudio", "mine", "ollama"]);
-    assert_eq!(offered.into_iter().filter_map(|provider| provider.missing_key).collect::<Vec<_>>(), ["MINE"]);
+    let ready = models.providers().into_iter().filter(|provider| provider.key != KeyStatus::Missing);
+    let names: Vec<_> = ready.map(|provider| provider.name).collect();
+    assert_eq!(names, ["deepseek", "gemini", "llamacpp", "lmstudio", "ollama"]);
 
     let refusal = |name: &str| models.resolve(&name.parse().unwrap()).err().map(|error| error.message);
     assert_eq!(refusal("deepseek/any"), None);
-    assert!(refusal("openai/any").unwrap().contains("Set OPENAI_API_KEY"));
+    assert!(refusal("openai/any").unwrap().contains("set OPENAI_API_KEY"));
     assert!(refusal("nope/any").unwrap().contains("add [providers.nope]"));
 }
 
@@ -62,7 +62,8 @@ async fn models_are_discovered_in_every_protocol() {
     for api in Api::ALL {
         let models =
             models(json!({"test": {"api": api.name(), "base_url": format!("{}/", server.base_url())}}));
-        let names: Vec<_> = models.discover("test").await.unwrap().iter().map(ToString::to_string).collect();
+        let names: Vec<_> =
+            models.connect("test", None, None).await.unwrap().0.iter().map(ToString::to_string).collect();
         assert_eq!(names, ["test/a", "test/org/b"], "{api:?}");
     }
 }
@@ -72,6 +73,6 @@ async fn ollama_is_found_however_its_address_ends() {
     let server = ScriptedModel::start([]).await;
     for ending in ["", "/api", "/v1"] {
         let models = models(json!({"ollama": {"base_url": server.base_url().replace("/v1", ending)}}));
-        assert_eq!(models.discover("ollama").await.unwrap()[0].model, "scripted");
+        assert_eq!(models.connect("ollama", None, None).await.unwrap().0[0].model, "scripted");
     }
 }

@@ -150,8 +150,9 @@ async fn a_server_that_is_down_is_named_without_its_password() {
     let address = not_listening.local_addr().unwrap();
     let base_url = format!("http://me:hunter2@{address}/v1?token=hunter2");
     let error = models(json!({"test": {"api": "openai-chat", "base_url": base_url}}))
-        .discover("test")
+        .connect("test", None, None)
         .await
+        .map(drop)
         .unwrap_err();
     assert_eq!(error.kind, Transient);
     assert!(error.message.contains(&format!("http://{address}/v1 is running")), "{error}");

@@ -72,13 +72,13 @@ impl Turn {
         let log = move |session: &mut Session| {
             let result = match outcome {
                 Err(ToolError(message)) => ToolResult::error(seq, call_id, vec![Part::text(message)]),
-                Ok(Output { text, image, diff, file }) => {
+                Ok(Output { text, failed, image, diff, file }) => {
                     let image = image.map(|(media_type, data)| Part::Image {
                         media_type,
                         blob: session.attach(Blob::new(&data)),
                     });
                     let content = [Part::text(text)].into_iter().chain(image).collect();
-                    ToolResult { call: seq, call_id, content, is_error: false, diff, file }
+                    ToolResult { call: seq, call_id, content, is_error: failed, diff, file }
                 }
             };
             session.append(EventBody::ToolResult(result));

@@ -16,7 +16,7 @@ use tokio::sync::MutexGuard;
 use super::Turn;
 use crate::{
     model::Message,
-    store::{Store, StoreError},
+    store::{SessionKey, Store, StoreError},
 };
 
 const BYTES_PER_TOKEN: u64 = 4;
@@ -48,6 +48,10 @@ impl Position {
     pub fn of(state: &SessionState) -> Self {
         Self { seq: state.seq, timeline: state.timeline.clone() }
     }
+
+    pub fn earlier(state: &SessionState, seq: Seq) -> Self {
+        Self { seq, timeline: state.timeline.before(seq) }
+    }
 }
 
 impl Turn {
@@ -57,29 +61,37 @@ impl Turn {
         until: Position,
     ) -> Result<MutexGuard<'_, Conversation>, StoreError> {
         let mut conversation = self.conversation.lock().await;
-        if conversation.seen.timeline != until.timeline {
-            let seen = Position { seq: Seq(0), timeline: until.timeline };
-            *conversation = Conversation { seen, ..Conversation::default() };
-        }
-        let store = &self.session.host().store;
-        while conversation.seen.seq < until.seq {
-            let events = store.events_after(self.session.key(), conversation.seen.seq).await?;
-            if events.is_empty() {
-                break;
-            }
-            for event in events {
-                let seq = event.seq;
-                if conversation.seen.timeline.keeps(seq) {
-                    conversation.apply(event, store).await?;
-                }
-                conversation.seen.seq = seq;
-            }
-        }
+        conversation.catch_up(&self.session.host().store, self.session.key(), until).await?;
         Ok(conversation)
     }
 }
 
 impl Conversation {
+    pub async fn catch_up(
+        &mut self,
+        store: &Store,
+        session: SessionKey,
+        until: Position,
+    ) -> Result<(), StoreError> {
+        if self.seen.timeline != until.timeline {
+            *self = Self { seen: Position { seq: Seq(0), timeline: until.timeline }, ..Self::default() };
+        }
+        while self.seen.seq < until.seq {
+            let events = store.events_after(session, self.seen.seq).await?;
+            if events.is_empty() {
+                break;
+            }
+            for event in events.into_iter().take_while(|event| event.seq <= until.seq) {
+                let seq = event.seq;
+                if self.seen.timeline.keeps(seq) {
+                    self.apply(event, store).await?;
+                }
+                self.seen.seq = seq;
+            }
+        }
+        Ok(())
+    }
+
     /// The size of the next request: the provider's own count as far as it goes, then an estimate.
     pub fn tokens(&self, preamble_bytes: usize) -> Tokens {
         let (counted, covered) = self.counted.unwrap_or((estimate_tokens(preamble_bytes), 0));

@@ -5,6 +5,7 @@ mod child;
 pub(crate) mod compaction;
 mod conversation;
 mod hook;
+mod inspect;
 mod instructions;
 mod loop_guard;
 mod preamble;
@@ -22,11 +23,11 @@ use shared::{
 use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
-pub(crate) use self::child::Role;
 use self::{
     child::Lineage, compaction::Need, conversation::Conversation, loop_guard::LoopGuard, preamble::Preamble,
     request::Stop,
 };
+pub(crate) use self::{child::Role, inspect::sent_request};
 pub use self::{hook::Hook, loop_guard::Observation, retry::RetryPolicy};
 use crate::{
     model::{ModelError, ModelErrorKind},

@@ -67,7 +67,9 @@ pub(super) fn commands() -> [Command; 3] {
             options => Ok(redo(session.handle(), options)),
         });
     [undo.hint(OPTIONS), back.hint(&format!("<turn> {OPTIONS}")), redo.hint("[--files] [--force | --keep]")]
-        .map(Command::exclusive)
+        .map(|command| {
+            command.exclusive().words(|_| crate::commands::words("--files --conversation --force --keep"))
+        })
 }
 
 impl Options {

@@ -13,6 +13,7 @@ use shared::{
 use crate::{
     Host, Registry,
     config::{Config, Settings, resolve_workspace},
+    connections::Connections,
     data_dir::DataDir,
     model::Models,
     server::Token,
@@ -58,20 +59,24 @@ impl HostOptions {
         };
         let config = Config::read(&config_file, self.config.is_some())?;
         let models = Models::new(config.providers).with_context(|| config_file.display().to_string())?;
+        let data = self.data_dir()?;
+        let stored = Connections::read(&data)?;
+        stored.providers.into_iter().for_each(|(name, credentials)| models.restore(&name, credentials));
         let model = self.model.clone().or(config.model);
+        // A missing key is no error yet: the page can still ask for it.
         for model in model.iter().chain(&config.goal.judge_model) {
-            models.resolve(model)?;
+            models.require_provider(&model.provider)?;
         }
+        model.or(stored.model).into_iter().for_each(|model| models.set_default_model(model));
         let settings = Settings {
             config_file,
             workspace: self.workspace()?,
-            model,
             permissions: self.permissions.unwrap_or(config.permissions),
             goal: config.goal,
             retry: config.retry,
             without,
         };
-        Host::start(settings, models, self.data_dir()?, registry).await
+        Host::start(settings, models, data, registry).await
     }
 }
 

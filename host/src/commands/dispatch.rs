@@ -48,6 +48,7 @@ fn start(session: &mut Session, invocation: Invocation, answer: oneshot::Sender<
             ErrorCode::UnknownCommand.with(format!("Unknown command: /{name}. /help lists the commands."));
         return drop(answer.send(Err(unknown)));
     };
+    session.client = source;
     let id = InvocationId::from(crate::random_id());
     session.append(EventBody::CommandRun(CommandRun {
         invocation_id: id.clone(),

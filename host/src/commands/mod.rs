@@ -4,15 +4,17 @@ mod dispatch;
 mod help;
 mod prompts;
 mod settings;
+mod shell;
 
 use std::sync::Arc;
 
 use futures::{FutureExt, future::BoxFuture};
 use shared::{
-    command::CommandInfo,
+    command::{CommandInfo, CommandLine},
     ids::SessionId,
     rpc::{
         RpcError,
+        assist::{CompleteCommand, Completions},
         session::{CommandList, ListCommands},
     },
 };
@@ -62,6 +64,7 @@ pub struct Command {
     pub(crate) info: CommandInfo,
     handler: Handler,
     exclusive: bool,
+    words: fn(&Host) -> Vec<String>,
 }
 
 impl Command {
@@ -91,6 +94,12 @@ impl Command {
         self
     }
 
+    /// What its first argument may be, and its `--options`, for completion.
+    #[must_use]
+    pub fn words(self, words: fn(&Host) -> Vec<String>) -> Self {
+        Self { words, ..self }
+    }
+
     /// It is refused during a turn, and no turn starts until it is done.
     #[must_use]
     pub fn exclusive(self) -> Self {
@@ -103,6 +112,7 @@ impl Command {
             info: CommandInfo { name: name.into(), description: description.into(), hint: None },
             handler,
             exclusive: false,
+            words: |_| Vec::new(),
         }
     }
 }
@@ -110,8 +120,10 @@ impl Command {
 pub(crate) fn register(registry: &mut Registry) -> Result<(), DuplicateName> {
     registry.command(help::command())?;
     registry.command(crate::agent::compaction::command())?;
+    registry.command(shell::command())?;
     prompts::register(registry)?;
     settings::register(registry)?;
+    registry.method(complete)?;
     registry.method(list)
 }
 
@@ -120,4 +132,19 @@ async fn list(host: Arc<Host>, body: ListCommands) -> Result<CommandList, RpcErr
     Ok(CommandList {
         commands: host.registry.commands.values().map(|command| command.info.clone()).collect(),
     })
+}
+
+async fn complete(host: Arc<Host>, body: CompleteCommand) -> Result<Completions, RpcError> {
+    let typed =
+        CommandLine::parse(&body.line).and_then(|line| host.registry.commands.get(line.name).zip(line.args));
+    let Some((command, args)) = typed else { return Ok(Completions { words: Vec::new() }) };
+    let (before, begun) = args.rsplit_once(char::is_whitespace).unwrap_or_default();
+    let mut words = (command.words)(&host);
+    words.retain(|word| word.starts_with(begun) && (before.trim().is_empty() || begun.starts_with('-')));
+    Ok(Completions { words })
+}
+
+/// Words for [`Command::words`], given with spaces between them.
+pub fn words(all: &str) -> Vec<String> {
+    all.split_whitespace().map(Into::into).collect()
 }

@@ -8,18 +8,25 @@ use shared::{
     settings::{ModelName, Permissions, SessionSettings},
 };
 
-use super::{Command, CommandResult, Success};
+use super::{Command, CommandResult, Success, words};
 use crate::{DuplicateName, Host, Registry, session::Session};
 
 pub(super) fn register(registry: &mut Registry) -> Result<(), DuplicateName> {
     registry.method(configure)?;
-    registry
-        .command(Command::immediate("model", "Show or switch the model", model).hint("[provider/model]"))?;
+    registry.command(
+        Command::immediate("model", "Show or switch the model", model)
+            .hint("[provider/model]")
+            .words(known_models),
+    )?;
     let effort = Command::immediate("effort", "Show or set how hard the model thinks", effort);
-    registry.command(effort.hint("[low|medium|high|default]"))?;
+    registry.command(effort.hint("[low|medium|high|default]").words(|_| words("low medium high default")))?;
     let permissions =
         Command::immediate("permissions", "Show or set what the model may do unasked", permissions);
-    registry.command(permissions.hint("[plan|ask|workspace|full]"))?;
+    registry.command(
+        permissions
+            .hint("[plan|ask|workspace|full]")
+            .words(|_| Permissions::ALL.map(|level| level.to_string()).into()),
+    )?;
     registry.command(Command::spawning("new", "Start a new session in this workspace", |session, _| {
         let session = session.handle();
         Ok(async move {
@@ -35,6 +42,10 @@ fn change(session: &mut Session, edit: impl FnOnce(&mut SessionSettings)) {
     if settings != session.state().settings {
         session.append(EventBody::SettingsChange(settings));
     }
+}
+
+fn known_models(host: &Host) -> Vec<String> {
+    host.models.providers().iter().flat_map(|provider| &provider.models).map(ToString::to_string).collect()
 }
 
 fn switch_model(session: &mut Session, name: ModelName) -> Result<(), RpcError> {

@@ -3,18 +3,20 @@
 use futures::FutureExt;
 use shared::goal::{
     COMMAND, Hold,
-    grammar::{self, GoalInput, HINT, USAGE},
+    grammar::{self, GoalInput, HINT, USAGE, WORDS},
     transition::{GoalError, Operation},
 };
 
 use super::{Working, change, checks, current, protection::Settlement, status};
 use crate::{
-    commands::{Command, CommandError, Started},
+    commands::{Command, CommandError, Started, words},
     session::Session,
 };
 
 pub(super) fn command() -> Command {
-    Command::new(COMMAND, "Set a goal that the agent works on until it is met", Box::new(start)).hint(HINT)
+    Command::new(COMMAND, "Set a goal that the agent works on until it is met", Box::new(start))
+        .hint(HINT)
+        .words(|_| words(WORDS))
 }
 
 fn start(session: &mut Session, args: &str) -> Result<Started, CommandError> {

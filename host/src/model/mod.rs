@@ -24,7 +24,7 @@ use shared::{
 };
 
 pub use self::{
-    catalog::{Models, ProviderInfo},
+    catalog::{Credentials, Models},
     config::{Api, BadProvider, ModelConfig, Price, ProviderConfig},
     error::{ModelError, ModelErrorKind},
 };

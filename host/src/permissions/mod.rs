@@ -9,6 +9,7 @@ mod places;
 mod policy;
 mod rules;
 mod target;
+pub(crate) mod unattended;
 
 use shared::{rpc::RpcError, settings::Permissions};
 

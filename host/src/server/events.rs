@@ -55,7 +55,7 @@ async fn converse(server: &Server, socket: &mut WebSocket) -> Result<(), RpcErro
         next = tokio::select! {
             frame = frames.recv() => frame,
             summary = summaries.recv() => match summary {
-                Ok(summary) => Some(HostFrame::Summary(summary)),
+                Ok(summary) => Some(summary),
                 Err(_fell_behind) => return Ok(()),
             },
             () = sleep(Duration::from_millis(HEARTBEAT_MILLIS)) => Some(HostFrame::Heartbeat),

@@ -20,7 +20,10 @@ use shared::{
     rpc::{ErrorCode, RpcError},
 };
 
-pub use self::guard::{Access, Token};
+pub use self::{
+    guard::{Access, Token},
+    page::page_build,
+};
 use crate::Host;
 
 const MAX_BODY_MIB: usize = 64;

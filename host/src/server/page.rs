@@ -22,7 +22,15 @@ struct Asset {
 include!(concat!(env!("OUT_DIR"), "/page.rs"));
 
 pub fn routes() -> Router {
-    Router::new().route("/", get(index)).route("/s/{id}", get(index)).route("/assets/{name}", get(asset))
+    Router::new()
+        .route("/", get(index))
+        .route("/s/{id}", get(index))
+        .route("/goals", get(index))
+        .route("/assets/{name}", get(asset))
+}
+
+pub fn page_build() -> &'static str {
+    ASSETS.iter().map(|asset| asset.name).find(|name| name.ends_with(".wasm")).unwrap_or_default()
 }
 
 async fn index(request: HeaderMap) -> Response {

@@ -10,7 +10,7 @@ use std::{
 use shared::{
     ids::{Seq, SessionId},
     live::{Channel, Delta, HostFrame},
-    rpc::{RpcError, session::SessionSummary},
+    rpc::RpcError,
     state::SessionState,
 };
 use tokio::{
@@ -28,7 +28,8 @@ const OUTPUT_TAIL_BYTES: usize = 16 * 1024;
 
 pub struct Feeds {
     by_session: Mutex<HashMap<SessionId, Weak<watch::Sender<Live>>>>,
-    summaries: broadcast::Sender<SessionSummary>,
+    /// Changes to the session list, which every client gets.
+    summaries: broadcast::Sender<HostFrame>,
 }
 
 #[derive(Clone)]
@@ -67,11 +68,11 @@ impl Feeds {
         Feed(feed)
     }
 
-    pub(crate) fn announce(&self, summary: SessionSummary) {
-        let _ = self.summaries.send(summary);
+    pub(crate) fn announce(&self, change: HostFrame) {
+        let _ = self.summaries.send(change);
     }
 
-    pub fn summaries(&self) -> broadcast::Receiver<SessionSummary> {
+    pub fn summaries(&self) -> broadcast::Receiver<HostFrame> {
         self.summaries.subscribe()
     }
 }

@@ -31,8 +31,9 @@ async fn host_info(host: Arc<Host>, _: GetHostInfo) -> Result<HostInfo, RpcError
     let settings = &host.settings;
     Ok(HostInfo {
         version: env!("CARGO_PKG_VERSION").into(),
+        page: crate::server::page_build().into(),
         workspace: settings.workspace.clone(),
-        model: settings.model.clone(),
+        model: host.models.default_model(),
         permissions: settings.permissions,
         config_file: settings.config_file.clone(),
         without: settings.without.clone(),
@@ -65,7 +66,9 @@ fn workspace_for(host: &Host, named: Option<PathBuf>) -> Result<PathBuf, RpcErro
 
 async fn get(host: Arc<Host>, body: GetSession) -> Result<SessionView, RpcError> {
     let record = host.store.record(&body.session_id).await?;
-    Ok(SessionView { state: host.store.state(record.key).await?, workspace: record.workspace })
+    let state = host.store.state(record.key).await?;
+    let context_tokens = host.model_for(&state.settings).ok().and_then(|model| model.context_tokens());
+    Ok(SessionView { workspace: record.workspace, state, context_tokens })
 }
 
 async fn list(host: Arc<Host>, body: ListSessions) -> Result<SessionList, RpcError> {

@@ -19,6 +19,7 @@ use std::{
 
 use futures::future::BoxFuture;
 use shared::{
+    command::Client,
     event::{Event, EventBody},
     ids::{BlobId, Seq},
     rpc::{ErrorCode, RpcError},
@@ -50,6 +51,9 @@ pub struct Session {
     children: Children,
     /// Set while closing a dead process's work, which is dated when it was last seen alive.
     frozen_clock: Option<UnixMillis>,
+    /// The client that sent the latest prompt.
+    pub(crate) client: Client,
+    deleted: bool,
     locals: HashMap<TypeId, Box<dyn Any + Send>>,
 }
 
@@ -75,13 +79,7 @@ impl Session {
     }
 
     pub fn model(&self) -> Result<Model, RpcError> {
-        let host = self.host();
-        let Some(name) = self.state.settings.model.as_ref().or(host.settings.model.as_ref()) else {
-            let file = host.settings.config_file.display();
-            return Err(ErrorCode::NoModel
-                .with(format!("No model is connected. Choose one with /model, or set `model` in {file}.")));
-        };
-        host.models.resolve(name).map_err(|error| ErrorCode::NoModel.with(error))
+        self.host().model_for(&self.state.settings)
     }
 
     /// The state changes at once. Clients hear of it after the commit.
@@ -100,6 +98,16 @@ impl Session {
         let id = blob.id.clone();
         self.uncommitted.blobs.push(blob);
         id
+    }
+
+    /// It goes in place of the next commit.
+    pub(crate) fn delete(&mut self) -> Result<(), RpcError> {
+        self.refuse_if_child()?;
+        if self.state.is_running() {
+            return Err(ErrorCode::SessionBusy.with("The session is running. Stop it first."));
+        }
+        self.deleted = true;
+        Ok(())
     }
 
     /// A feature's own memory. It is lost whenever the session is dropped from memory.

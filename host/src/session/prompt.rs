@@ -48,6 +48,7 @@ pub(super) async fn prompt(host: Arc<Host>, prompt: Prompt) -> Result<Accepted, 
     let (content, images) = split_images(prompt.content)?;
     let accept = move |session: &mut Session| {
         session.send(content, prompt.mode)?;
+        session.client = prompt.source;
         images.into_iter().for_each(|image| drop(session.attach(image)));
         Ok(session.accept(request, None))
     };

@@ -11,7 +11,9 @@ use std::{
 
 use futures::FutureExt;
 use shared::{
+    command::Client,
     ids::SessionId,
+    live::HostFrame,
     rpc::{ErrorCode, RpcError},
 };
 use tokio::{
@@ -23,7 +25,7 @@ use super::{Feed, Session, lifecycle::Children};
 use crate::{
     Host,
     host::defect,
-    store::{Append, SessionKey, SessionRecord, Write},
+    store::{Append, SessionKey, SessionRecord, StoreError, Write},
 };
 
 /// How long an unused session stays in memory, and so stays locked against other processes.
@@ -126,6 +128,8 @@ async fn serve(handle: &SessionHandle, mailbox: &mut mpsc::UnboundedReceiver<Job
         after_commit: Vec::new(),
         children: Children::default(),
         frozen_clock: None,
+        client: Client::default(),
+        deleted: false,
         locals: HashMap::new(),
     };
     let mut listed = handle.0.record.summary(&session.state);
@@ -133,12 +137,20 @@ async fn serve(handle: &SessionHandle, mailbox: &mut mpsc::UnboundedReceiver<Job
     let mut jobs: Vec<Job> = Vec::new();
     loop {
         let answers: Vec<Answer> = jobs.drain(..).map(|job| job(&mut session)).collect();
+        if session.deleted {
+            host.store.write(Write::Delete(handle.id().clone())).await?;
+            handle.0.failure.get_or_init(|| StoreError::NoSession(handle.id().clone()).into());
+            host.sessions.forget(handle.id());
+            host.feeds.announce(HostFrame::Removed { session_id: handle.id().clone() });
+            answers.into_iter().for_each(|answer| answer());
+            return Ok(());
+        }
         session.advance();
         session.commit().await?;
         let summary = handle.0.record.summary(&session.state);
         listed.updated = summary.updated;
         if summary != listed && session.state.parent.is_none() {
-            host.feeds.announce(summary.clone());
+            host.feeds.announce(HostFrame::Summary(summary.clone()));
             listed = summary;
         }
         answers.into_iter().for_each(|answer| answer());

@@ -107,6 +107,11 @@ impl<'a> Permit<'a> {
         Ok(Self { turn, command, sandbox: sandbox.ok().map(|sandbox| (sandbox, confinement)) })
     }
 
+    /// For a line that the person typed to run now, as in their own terminal.
+    pub fn unconfined(turn: &'a Turn, command: &'a str) -> Self {
+        Self { turn, command, sandbox: None }
+    }
+
     pub fn confinement(&self) -> Option<Confinement> {
         self.sandbox.as_ref().map(|(_, how)| *how)
     }

@@ -26,6 +26,8 @@ impl Fork {
         let copy =
             query("INSERT INTO events SELECT ?, seq, time, body FROM events WHERE session = ? AND seq <= ?");
         copy.bind(key).bind(self.source).bind(self.until.0.cast_signed()).execute(&mut *db).await?;
+        let uses = query("INSERT INTO blob_uses SELECT ?, blob FROM blob_uses WHERE session = ?");
+        uses.bind(key).bind(self.source).execute(&mut *db).await?;
         insert_append(db, key, &self.closing).await
     }
 }

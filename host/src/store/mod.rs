@@ -2,6 +2,7 @@
 
 mod fork;
 mod read;
+mod search;
 mod write;
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
@@ -19,9 +20,9 @@ use sqlx::{
     sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous},
 };
 
-pub use self::fork::Fork;
 use self::write::Writer;
 pub use self::write::{Append, PartialAnswer, Write};
+pub use self::{fork::Fork, search::searchable_text};
 use crate::data_dir::DataDir;
 
 pub struct Store {
@@ -49,6 +50,8 @@ impl SessionRecord {
             title: state.title.clone(),
             blank: state.is_blank(),
             running: state.is_running(),
+            attention: state.attention(),
+            archived: state.archived,
             workspace: self.workspace.clone(),
             updated: state.time,
         }

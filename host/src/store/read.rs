@@ -1,6 +1,6 @@
 //! Queries. They see only what is committed, and never wait for the writer.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use shared::{
     event::Event,
@@ -9,7 +9,7 @@ use shared::{
     state::SessionState,
     units::UnixMillis,
 };
-use sqlx::{query_as, query_scalar};
+use sqlx::{Row, query, query_as, query_scalar, sqlite::SqliteRow};
 
 use super::{PartialAnswer, SessionKey, SessionRecord, Store, StoreError};
 
@@ -68,22 +68,31 @@ impl Store {
     }
 
     pub async fn summaries(&self, filter: &ListSessions) -> Result<Vec<SessionSummary>, StoreError> {
-        let rows = query_as(
-            "SELECT id, title, blank, running, workspace, updated FROM sessions
-             WHERE NOT child AND (? OR NOT blank) ORDER BY updated DESC, key DESC LIMIT ?",
+        let rows = query(
+            "SELECT id, title, blank, running, coalesce(attention, 'null'), archived, workspace, updated FROM sessions
+             WHERE parent IS NULL AND (? OR NOT blank) ORDER BY updated DESC, key DESC LIMIT ?",
         );
         let rows = rows.bind(filter.include_blank).bind(filter.limit.map_or(-1, i64::from));
-        let rows: Vec<(String, String, bool, bool, String, u64)> = rows.fetch_all(&self.readers).await?;
-        let summaries =
-            rows.into_iter().map(|(id, title, blank, running, workspace, updated)| SessionSummary {
-                session_id: id.into(),
-                title,
-                blank,
-                running,
-                workspace: workspace.into(),
-                updated: UnixMillis(updated),
-            });
-        Ok(summaries.collect())
+        let summary = |row: SqliteRow| {
+            Ok(SessionSummary {
+                session_id: row.try_get::<&str, _>(0)?.into(),
+                title: row.try_get(1)?,
+                blank: row.try_get(2)?,
+                running: row.try_get(3)?,
+                attention: serde_json::from_str(row.try_get(4)?)?,
+                archived: row.try_get(5)?,
+                workspace: row.try_get::<&str, _>(6)?.into(),
+                updated: UnixMillis(row.try_get(7)?),
+            })
+        };
+        rows.fetch_all(&self.readers).await?.into_iter().map(summary).collect()
+    }
+
+    /// The most recently used first.
+    pub async fn workspaces(&self) -> Result<Vec<PathBuf>, StoreError> {
+        let paths =
+            query_scalar("SELECT workspace FROM sessions GROUP BY workspace ORDER BY max(updated) DESC");
+        Ok(paths.fetch_all(&self.readers).await?.into_iter().map(|path: String| path.into()).collect())
     }
 
     /// The sessions whose state has a value at this JSON path, other than `except`. The newest come first.

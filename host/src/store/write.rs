@@ -13,7 +13,7 @@ use sqlx::{Connection, SqliteConnection, query};
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
-use super::{Blob, SessionKey, StoreError};
+use super::{Blob, SessionKey, StoreError, search};
 
 const WRITES_PER_COMMIT: usize = 256;
 
@@ -30,6 +30,8 @@ pub enum Write {
         state: Box<SessionState>,
     },
     Fork(super::Fork),
+    /// With its children, and the blobs that only they use.
+    Delete(SessionId),
     /// The text that has arrived since the last piece.
     Partial {
         session: SessionKey,
@@ -129,6 +131,14 @@ async fn execute(db: &mut SqliteConnection, write: &Write) -> Result<(), StoreEr
                 .bind(reusable)
                 .bind(time.0.cast_signed())
         }
+        Write::Delete(id) => query(
+            "DELETE FROM search WHERE rowid IN (
+                 SELECT (key << 32) + seq FROM sessions JOIN events ON session = key WHERE id = ?);
+             DELETE FROM sessions WHERE ? IN (id, parent);
+             DELETE FROM blobs WHERE id NOT IN (SELECT blob FROM blob_uses)",
+        )
+        .bind(id.as_str())
+        .bind(id.as_str()),
         Write::Fork(fork) => return fork.execute(db).await,
         Write::Partial { session, request, piece } => {
             query("INSERT INTO partial_answers VALUES (?, ?, ?, ?)")
@@ -139,14 +149,21 @@ async fn execute(db: &mut SqliteConnection, write: &Write) -> Result<(), StoreEr
         }
         Write::Append { session, append, state } => {
             insert_append(db, *session, append).await?;
+            if state.parent.is_none() {
+                search::index(db, *session, &append.events).await?;
+            }
             query(
-                "UPDATE sessions SET updated = ?, title = ?, blank = ?, running = ?, child = ?, state = ? WHERE key = ?",
+                "UPDATE sessions SET updated = ?, title = ?, blank = ?, running = ?, attention = ?, archived = ?,
+                 parent = ?, state = ? WHERE key = ?",
             )
             .bind(state.time.0.cast_signed())
             .bind(&state.title)
             .bind(state.is_blank())
             .bind(state.is_running())
-            .bind(state.parent.is_some()).bind(serde_json::to_string(state)?)
+            .bind(serde_json::to_string(&state.attention())?)
+            .bind(state.archived)
+            .bind(state.parent.as_ref().map(SessionId::as_str))
+            .bind(serde_json::to_string(state)?)
             .bind(session)
         }
     };
@@ -164,8 +181,12 @@ pub(super) async fn insert_append(
         query("DELETE FROM partial_answers WHERE session = ?").bind(session).execute(&mut *db).await?;
     }
     for blob in &append.blobs {
-        let insert = query("INSERT OR IGNORE INTO blobs VALUES (?, ?)");
-        insert.bind(blob.id.as_str()).bind(&*blob.data).execute(&mut *db).await?;
+        let used =
+            query("INSERT OR IGNORE INTO blob_uses VALUES (?, ?)").bind(session).bind(blob.id.as_str());
+        if used.execute(&mut *db).await?.rows_affected() > 0 {
+            let insert = query("INSERT OR IGNORE INTO blobs VALUES (?, ?)");
+            insert.bind(blob.id.as_str()).bind(&*blob.data).execute(&mut *db).await?;
+        }
     }
     for event in &append.events {
         let insert = query("INSERT INTO events VALUES (?, ?, ?, ?)").bind(session);

@@ -85,7 +85,7 @@ impl Tool for Bash {
             _ => exit.to_string(),
         };
         let advice = sandbox_advice(permit.confinement(), &output);
-        Err(ToolError(with_note(output, &status) + advice))
+        Ok(Output { failed: true, ..Output::text(with_note(output, &status) + advice) })
     }
 }
 

@@ -50,6 +50,8 @@ impl Call<'_> {
 #[derive(Default)]
 pub struct Output {
     pub text: String,
+    /// The tool did its work, and the news is bad, as when tests fail.
+    pub failed: bool,
     pub image: Option<(ImageType, Vec<u8>)>,
     pub diff: Option<String>,
     pub file: Option<SeenFile>,

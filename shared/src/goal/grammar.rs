@@ -6,6 +6,9 @@ use super::TermsPatch;
 
 pub const HINT: &str = "[options] <objective> | edit | pause | resume | clear";
 
+pub const WORDS: &str =
+    "status edit pause resume clear --check --protect --rounds --time --tokens --cost --no-judge";
+
 pub const USAGE: &str = "\
 Usage: /goal [options] <objective>
        /goal edit [options] [<objective>]

@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::{CheckRun, Goal, Tampered, Verdict};
-use crate::checkpoint::FileChange;
+use crate::{
+    checkpoint::FileChange,
+    quoting::{block, code, escape, quote},
+};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -89,46 +92,5 @@ impl Report {
             more => lines.push(format!("- and {more} more")),
         }
         lines
-    }
-}
-
-/// One line that no Markdown reader takes for markup, so that a model cannot forge evidence.
-fn escape(text: &str) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    for c in text.split_whitespace().collect::<Vec<_>>().join(" ").chars() {
-        escaped.extend("\\`*[]<>".contains(c).then_some('\\'));
-        escaped.push(c);
-    }
-    escaped
-}
-
-fn quote(text: &str) -> String {
-    text.lines().map(|line| format!("> {line}")).collect::<Vec<_>>().join("\n")
-}
-
-/// More backticks than `text` has in a row.
-fn fence(text: &str, at_least: usize) -> String {
-    "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).max().unwrap_or(0).max(at_least))
-}
-
-fn code(text: &str) -> String {
-    let (fence, pad) = (fence(text, 1), if text.contains('`') { " " } else { "" });
-    format!("{fence}{pad}{}{pad}{fence}", text.replace(['\n', '\r'], " "))
-}
-
-fn block(text: &str) -> String {
-    let fence = fence(text, 3);
-    format!("{fence}\n{}\n{fence}", text.trim_end())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn foreign_text_cannot_leave_its_place() {
-        assert_eq!(escape("done\n\n### Evidence\n- `x` <b>"), "done ### Evidence - \\`x\\` \\<b\\>");
-        assert_eq!(code("a`b\nc"), "`` a`b c ``");
-        assert_eq!(block("```\nx\n"), "````\n```\nx\n````");
     }
 }

@@ -1,8 +1,11 @@
 //! The RPC. A method is its body type: the host's route and every client's call follow from it.
 
 pub mod approval;
+pub mod assist;
 pub mod changes;
 pub mod goal;
+pub mod library;
+pub mod providers;
 pub mod session;
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};

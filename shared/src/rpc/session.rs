@@ -12,7 +12,7 @@ use crate::{
     message::Block,
     settings::{ModelName, Permissions},
     state::SessionState,
-    units::UnixMillis,
+    units::{Tokens, UnixMillis},
 };
 
 methods! {
@@ -38,6 +38,8 @@ pub struct GetHostInfo {}
 #[serde(rename_all = "camelCase")]
 pub struct HostInfo {
     pub version: String,
+    /// The name of the page's wasm file, which changes with every build of it.
+    pub page: String,
     /// Where a session starts unless it names another folder.
     pub workspace: PathBuf,
     /// `None`: there is no model adapter.
@@ -84,9 +86,12 @@ pub struct GetSession {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct SessionView {
     pub workspace: PathBuf,
     pub state: SessionState,
+    /// The context size of the model that it uses, if that is known.
+    pub context_tokens: Option<Tokens>,
 }
 
 /// The most recently changed first.
@@ -109,8 +114,20 @@ pub struct SessionSummary {
     pub title: String,
     pub blank: bool,
     pub running: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attention: Option<Attention>,
+    pub archived: bool,
     pub workspace: PathBuf,
     pub updated: UnixMillis,
+}
+
+/// Why a session needs its person.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Attention {
+    /// For an approval or an answer.
+    Waiting,
+    Blocked,
 }
 
 /// A command for the host or a message for the model: the host alone decides which.

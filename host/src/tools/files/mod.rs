@@ -73,7 +73,7 @@ impl Target {
             disk::store(real, &new)
         };
         self.on_disk("write", store).await?;
-        Ok(Output { text, image: None, diff: Some(diff), file: Some(file) })
+        Ok(Output { text, diff: Some(diff), file: Some(file), ..Output::default() })
     }
 }
 

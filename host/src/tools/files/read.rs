@@ -52,7 +52,7 @@ fn present(target: &Target, content: Vec<u8>, args: &Args) -> Result<Output, Too
             )));
         }
         let text = format!("{target} ({}, {bytes} bytes)", kind.mime());
-        return Ok(Output { text, image: Some((kind, content)), diff: None, file });
+        return Ok(Output { text, image: Some((kind, content)), file, ..Output::default() });
     }
     let text = decode(&content);
     if text.contains('\0') {

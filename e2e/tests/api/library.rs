@@ -1,0 +1,182 @@
+use goalpost_e2e::*;
+
+async fn echoing() -> ScriptedModel {
+    ScriptedModel::responding(|request| Reply::text(format!("Answer {}", request.index))).await
+}
+
+async fn search(host: &Host, query: &str) -> Vec<Value> {
+    host.call("session.search", json!({ "query": query })).await["hits"].as_array().unwrap().clone()
+}
+
+#[tokio::test]
+async fn search_finds_words_prefixes_and_chinese_and_treats_syntax_as_text() {
+    let model = echoing().await;
+    let host = Host::with(&model).await;
+    let session = host.new_session().await;
+    session
+        .run(&format!("{} The Café scheduler: 请修复调度器的问题 in src/main.rs", "filler ".repeat(40)))
+        .await;
+    for (query, hits) in [
+        ("SCHEDULER cafe", 1),
+        ("sched", 1),
+        ("调度", 1),
+        ("修复 问题", 1),
+        ("度调", 0),
+        ("src/main.rs", 1),
+        ("answer 0", 1),
+        ("scheduler absent", 0),
+        ("scheduler OR absent", 0),
+        ("\"scheduler* ( -", 1),
+        (" ", 0),
+    ] {
+        assert_eq!(search(&host, query).await.len(), hits, "{query}");
+    }
+    let hit = search(&host, "调度").await.remove(0);
+    assert_eq!(json!([hit["sessionId"], hit["seq"]]), json!([session.id, 2]));
+    assert!(
+        hit["excerpt"].as_str().unwrap().starts_with('…')
+            && hit["excerpt"].as_str().unwrap().contains("调度器")
+    );
+}
+
+#[tokio::test]
+async fn a_session_is_renamed_archived_and_marked() {
+    let model = echoing().await;
+    let host = Host::with(&model).await;
+    let session = host.new_session().await;
+    session.call("session.rename", json!({ "title": " Mine " })).await;
+    session.run("/goal --rounds 1 ship").await;
+    session.call("session.archive", json!({ "archived": true })).await;
+    let listed = host.listed().await.remove(0);
+    assert_eq!(
+        json!([listed["title"], listed["archived"], listed["attention"]]),
+        json!(["Mine", true, "blocked"])
+    );
+    session.run("back again").await;
+    assert_eq!(host.listed().await[0]["archived"], false);
+    assert_eq!(
+        session.try_call("session.rename", json!({ "title": " " })).await.unwrap_err().code,
+        "bad-request"
+    );
+}
+
+#[tokio::test]
+async fn deleting_leaves_nothing_of_a_session_and_all_of_its_fork() {
+    let gate = Gate::new();
+    let model = ScriptedModel::start([Reply::text("secret").hold(&gate), Reply::text("ok")]).await;
+    let host = Host::with(&model).await;
+    let session = host.new_session().await;
+    let image = json!({ "type": "image", "mediaType": "image/png", "data": "AAAA" });
+    session.call("session.prompt", json!({ "content": [image] })).await;
+    assert_eq!(session.try_call("session.delete", json!({})).await.unwrap_err().code, "session-busy");
+    gate.open();
+    session.idle().await;
+    let fork = host.session(session.try_prompt("/fork").await.unwrap()["command"]["open"].as_str().unwrap());
+
+    let mut socket = host.socket().await;
+    session.call("session.delete", json!({})).await;
+    assert_eq!(socket.next_of("removed").await["sessionId"], session.id);
+    assert_eq!(session.try_prompt("/help").await.unwrap_err().code, "unknown-session");
+    fork.run("go on").await;
+    assert_eq!(model.request(1).await.messages[0].images, ["AAAA"]);
+
+    fork.call("session.delete", json!({})).await;
+    let left = "SELECT 1 FROM sessions UNION SELECT 1 FROM events UNION SELECT 1 FROM blobs UNION SELECT 1 FROM search";
+    assert_eq!(host.setup.sql(left).await, 0);
+}
+
+#[tokio::test]
+async fn exports_hold_the_conversation_and_the_whole_log() {
+    let model = echoing().await;
+    let host = Host::with(&model).await;
+    let session = host.new_session().await;
+    let log = session.run("Why *so*?").await;
+    let export =
+        async |format| session.call("session.export", json!({ "format": format })).await["text"].take();
+    assert_eq!(
+        export("markdown").await,
+        "# Why \\*so\\*?\n\n## You\n\nWhy *so*?\n\n## Goalpost\n\nAnswer 0\n"
+    );
+    let lines = export("jsonl").await;
+    assert_eq!(
+        Log(lines.as_str().unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()),
+        log
+    );
+}
+
+#[tokio::test]
+async fn an_earlier_request_is_rebuilt_as_it_was_sent() {
+    let model = echoing().await;
+    let host = Host::with(&model).await;
+    let session = host.new_session().await;
+    for text in ["one", "two", "/undo", "three"] {
+        session.run(text).await;
+    }
+    let log = session.log().await;
+    let headers: Vec<_> = log.iter().filter(|event| event["type"] == "request/header").collect();
+    assert_eq!(headers.len(), 3);
+    for (header, sent) in headers.into_iter().zip(model.requests()) {
+        let rebuilt = session.call("request.get", json!({ "seq": header["seq"] })).await;
+        let texts: Vec<_> =
+            rebuilt["messages"].as_array().unwrap().iter().map(|it| &it["content"][0]["text"]).collect();
+        assert_eq!(
+            json!([rebuilt["system"], texts]),
+            json!([sent.system, sent.messages.iter().map(|it| &it.text).collect::<Vec<_>>()])
+        );
+    }
+    assert!(!model.request(2).await.mentions("Answer 1"));
+}
+
+#[tokio::test]
+async fn arguments_files_and_code_are_completed_and_highlighted() {
+    let setup =
+        Host::setup().file(".gitignore", "target\n").file("target/main.o", "").file("src/domain.rs", "");
+    let host = setup.file("src/main.rs", "").start().await;
+    let session = host.new_session().await;
+    for (line, words) in [
+        ("/permissions p", json!(["plan"])),
+        ("/goal edit --c", json!(["--check", "--cost"])),
+        ("/goal fix the p", json!([])),
+    ] {
+        assert_eq!(session.call("command.complete", json!({ "line": line })).await["words"], words, "{line}");
+    }
+    let files = session.call("workspace.files", json!({ "query": "MAIN" })).await;
+    assert_eq!(files["words"], json!(["src/main.rs", "src/domain.rs"]));
+    let pieces = async |language| {
+        host.call("code.highlight", json!({ "language": language, "code": "if \"é\"" })).await["pieces"]
+            .take()
+    };
+    assert_eq!(pieces("rust").await, json!([["keyword", 2], ["plain", 1], ["string", 4]]));
+    assert_eq!(pieces("klingon").await, json!([["plain", 7]]));
+}
+
+#[tokio::test]
+async fn a_shell_line_runs_in_the_workspace_without_the_hosts_secrets() {
+    let host = Host::setup().env("GOALPOST_TOKEN", "mine").file("a.txt", "hello\n").start().await;
+    let said = host.new_session().await.prompt("/shell cat a.txt; echo [$GOALPOST_TOKEN]; exit 3").await;
+    assert!(said.contains("\nhello\n[]\n") && said.contains("exit code 3"), "{said}");
+}
+
+#[tokio::test]
+async fn a_key_from_the_page_is_tested_kept_private_and_used_after_a_restart() {
+    let model = echoing().await;
+    let mut host = Host::keyless().await;
+    let connect = async |address: &str| {
+        host.try_call(
+            "provider.connect",
+            json!({ "provider": "deepseek", "key": " sk-secret\n", "baseUrl": address }),
+        )
+        .await
+    };
+    let stored = host.setup.data_dir().join("connections.json");
+    assert!(connect(&host.url("/v1")).await.is_err() && !stored.exists());
+    let models = connect(&model.base_url()).await.unwrap();
+    host.call("model.setDefault", json!({ "model": models["models"][0] })).await;
+    host.restart().await;
+    let log = host.new_session().await.run("hi").await;
+    assert_eq!(model.request(0).await.headers["authorization"], "Bearer sk-secret");
+
+    assert_eq!(std::os::unix::fs::MetadataExt::mode(&stored.metadata().unwrap()) & 0o077, 0);
+    let listed = host.call("provider.list", json!({})).await;
+    assert!(!format!("{listed}{log:?}{}", host.setup.log()).contains("sk-secret"));
+}

@@ -1,0 +1,69 @@
+//! A session as a file.
+
+use std::sync::Arc;
+
+use shared::{
+    event::{EventBody, TurnOutcome},
+    message::{Author, text_of},
+    quoting::{block, code, escape},
+    rpc::{
+        ErrorCode, RpcError,
+        library::{Export, ExportFormat, Exported},
+    },
+};
+
+use crate::Host;
+
+pub(super) async fn export(
+    host: Arc<Host>,
+    Export { session_id, format }: Export,
+) -> Result<Exported, RpcError> {
+    let session = host.store.record(&session_id).await?.key;
+    let state = host.store.state(session).await?;
+    let events = host.store.history(session, Some(state.seq.next()), u32::MAX).await?.events;
+    let text = match format {
+        ExportFormat::Jsonl => {
+            let lines = events.iter().map(|event| Ok(serde_json::to_string(event)? + "\n"));
+            lines.collect::<serde_json::Result<_>>().map_err(|error| ErrorCode::Internal.with(error))?
+        }
+        ExportFormat::Markdown => {
+            let kept = events.iter().filter(|event| state.timeline.keeps(event.seq));
+            let sections = kept.filter_map(|event| section(&event.body));
+            [format!("# {}", escape(&state.title))]
+                .into_iter()
+                .chain(sections)
+                .collect::<Vec<_>>()
+                .join("\n\n")
+                + "\n"
+        }
+    };
+    Ok(Exported { text })
+}
+
+fn section(event: &EventBody) -> Option<String> {
+    Some(match event {
+        EventBody::UserMessage(message) if message.source != Author::Goal => {
+            let images = message.content.iter().filter(|part| part.as_text().is_none());
+            format!("## You\n\n{}{}", text_of(&message.content), "\n\n(an image)".repeat(images.count()))
+        }
+        EventBody::AssistantMessage(message) if !message.text.is_empty() => {
+            format!("## Goalpost\n\n{}", message.text)
+        }
+        EventBody::ToolCall(call) => format!("Tool {}:\n\n{}", code(&call.name), block(&call.arguments)),
+        EventBody::ToolResult(result) => {
+            let text = result.diff.clone().unwrap_or_else(|| text_of(&result.content));
+            format!("{}:\n\n{}", if result.is_error { "Error" } else { "Result" }, block(&text))
+        }
+        EventBody::CommandRun(run) => {
+            block(&format!("/{}{}", run.name, run.args.as_deref().unwrap_or_default()))
+        }
+        EventBody::CommandDone(done) => block(done.text.as_ref()?),
+        EventBody::GoalRound { round } => format!("## Round {round}"),
+        EventBody::GoalCheck(run) => format!("Check {} {}.", code(&run.command), run.status),
+        EventBody::GoalReport(report) => report.markdown().trim_end().into(),
+        EventBody::TurnEnd(TurnOutcome::Failed { message }) => {
+            format!("The turn failed: {}", escape(message))
+        }
+        _ => return None,
+    })
+}
