@@ -42,6 +42,12 @@ pub enum Action {
     Fetch {
         url: String,
     },
+    /// A tool of an MCP server. `arguments` is JSON.
+    Mcp {
+        server: String,
+        tool: String,
+        arguments: String,
+    },
 }
 
 /// Why the host asks.
@@ -59,6 +65,7 @@ pub enum Cause {
         reason: String,
     },
     NewHost,
+    McpTool,
 }
 
 impl fmt::Display for Cause {
@@ -73,6 +80,7 @@ impl fmt::Display for Cause {
             }
             Self::NoSandbox { reason } => return write!(f, "No sandbox works here. {reason}"),
             Self::NewHost => "This host has not been approved yet.",
+            Self::McpTool => "An MCP server runs outside the sandbox.",
         })
     }
 }
@@ -112,6 +120,11 @@ pub enum Rule {
     Fetch {
         host: String,
     },
+    /// One tool of an MCP server, with any arguments.
+    Mcp {
+        server: String,
+        tool: String,
+    },
 }
 
 impl fmt::Display for Rule {
@@ -128,6 +141,7 @@ impl fmt::Display for Rule {
             Self::Write { path } => write!(f, "change {}", path.display()),
             Self::Edits => f.write_str("change files in the workspace"),
             Self::Fetch { host } => write!(f, "fetch from {host}"),
+            Self::Mcp { server, tool } => write!(f, "use `{tool}` of the MCP server {server}"),
         }
     }
 }

@@ -5,6 +5,7 @@ pub mod assist;
 pub mod changes;
 pub mod goal;
 pub mod library;
+pub mod mcp;
 pub mod providers;
 pub mod session;
 
