@@ -20,5 +20,6 @@ mod widgets;
 #[wasm_bindgen::prelude::wasm_bindgen(start)]
 fn start() {
     std::panic::set_hook(Box::new(|panic| web_sys::console::error_1(&panic.to_string().into())));
+    text::declare_language();
     leptos::mount::mount_to_body(app::page);
 }

@@ -54,7 +54,7 @@ impl App {
         if code == ErrorCode::Unauthorized {
             self.refused.set(true);
         }
-        Err(Failure { code: Some(code), message })
+        Err(Failure { code: Some(code), message: text::from_host(&message) })
     }
 }
 
