@@ -26,6 +26,7 @@ pub struct Setup {
     /// Top-level keys, which TOML wants before any table.
     keys: String,
     tables: String,
+    subcommand: &'static str,
     args: Vec<String>,
     env: Vec<(String, String)>,
 }
@@ -55,6 +56,11 @@ impl Setup {
     pub fn table(mut self, toml: &str) -> Self {
         self.tables += &format!("{toml}\n");
         self
+    }
+
+    /// In place of `serve`.
+    pub fn subcommand(self, subcommand: &'static str) -> Self {
+        Self { subcommand, ..self }
     }
 
     /// Arguments for `serve`.
@@ -142,13 +148,15 @@ impl Setup {
         let log = File::options().create(true).append(true).open(self.log_file()).unwrap();
         let mut command = self.command();
         command
-            .args(["serve", "--no-open", "--listen", listen])
+            .args([self.subcommand, "--no-open", "--listen", listen])
             .args(&self.args)
             .stdout(Stdio::piped())
             .stderr(log);
         let mut process = command.spawn().expect("the host's binary starts");
         let mut lines = BufReader::new(process.stdout.take().unwrap()).lines();
         let line = timeout(PATIENCE, lines.next_line()).await.ok().and_then(|line| line.ok().flatten());
+        // The host may print more, and must not meet a closed pipe.
+        tokio::spawn(async move { while let Ok(Some(_)) = lines.next_line().await {} });
         let api = line.and_then(|line| Api::from_printed(&line));
         (process, api.unwrap_or_else(|| panic!("the host did not start:\n{}", self.log())))
     }
@@ -157,8 +165,14 @@ impl Setup {
 impl Host {
     pub fn setup() -> Setup {
         let root = tempfile::Builder::new().prefix("goalpost-").tempdir().unwrap();
-        let setup =
-            Setup { root, keys: String::new(), tables: String::new(), args: Vec::new(), env: Vec::new() };
+        let setup = Setup {
+            root,
+            keys: String::new(),
+            tables: String::new(),
+            subcommand: "serve",
+            args: Vec::new(),
+            env: Vec::new(),
+        };
         fs::create_dir_all(setup.workspace()).unwrap();
         setup
     }

@@ -19,7 +19,7 @@ use crate::{agent::RetryPolicy, goal::GoalConfig, model::ProviderConfig};
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub model: Option<ModelName>,
-    pub permissions: Permissions,
+    pub permissions: Option<Permissions>,
     pub providers: BTreeMap<String, ProviderConfig>,
     pub goal: GoalConfig,
     pub retry: RetryPolicy,
@@ -33,6 +33,27 @@ pub struct Settings {
     pub goal: GoalConfig,
     pub retry: RetryPolicy,
     pub without: Vec<View>,
+    /// The container is the sandbox.
+    pub container: bool,
+    /// The model is a script, which the page must say.
+    pub demo: bool,
+}
+
+impl Settings {
+    pub fn new(config: Config, config_file: PathBuf, workspace: PathBuf) -> Self {
+        let Config { permissions, goal, retry, .. } = config;
+        let permissions = permissions.unwrap_or_default();
+        Self {
+            config_file,
+            workspace,
+            permissions,
+            goal,
+            retry,
+            without: Vec::new(),
+            container: false,
+            demo: false,
+        }
+    }
 }
 
 impl Config {

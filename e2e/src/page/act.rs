@@ -8,7 +8,11 @@ use crate::eventually;
 
 impl Page {
     pub async fn visit(&self, path: &str) {
-        self.browser.client.goto(&self.api.url(path)).await.unwrap();
+        self.visit_address(&self.api.url(path)).await;
+    }
+
+    pub async fn visit_address(&self, address: &str) {
+        self.browser.client.goto(address).await.unwrap();
     }
 
     pub async fn reload(&self) {

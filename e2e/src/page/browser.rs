@@ -1,4 +1,4 @@
-//! Headless Chromium behind its own ChromeDriver, with a new profile.
+//! Chromium with a new profile, behind its own ChromeDriver or the WebDriver that `./dev scenario` names.
 
 use std::{
     env,
@@ -13,8 +13,7 @@ use hyper_util::client::legacy::connect::HttpConnector;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-const FLAGS: [&str; 9] = [
-    "--headless",
+const FLAGS: [&str; 8] = [
     "--window-size=1280,900",
     "--disable-gpu",
     "--disable-dev-shm-usage",
@@ -31,7 +30,7 @@ const KEEPER: &str = r#""$0" --port=0 & exec >&-; read -r _; kill -9 0"#;
 pub struct Browser {
     pub client: Client,
     pub commands: Commands,
-    _driver: Driver,
+    _driver: Option<Driver>,
 }
 
 struct Driver {
@@ -47,19 +46,28 @@ pub struct Commands {
 
 impl Browser {
     pub async fn start(http: reqwest::Client) -> Self {
-        let chromium = find(&["chromium", "chromium-browser", "google-chrome"]);
-        let (driver, url) = Driver::start();
         let mut args = FLAGS.map(String::from).to_vec();
-        args.push(format!("--user-data-dir={}", driver.home.path().join("profile").display()));
+        args.extend(env::var_os("GOALPOST_HEADED").is_none().then(|| "--headless".into()));
         // Chromium refuses to start as root with its sandbox on.
         args.extend(rustix::process::geteuid().is_root().then(|| "--no-sandbox".into()));
+        let (driver, url, options) = match env::var("GOALPOST_WEBDRIVER") {
+            Ok(url) => (None, url.trim_end_matches('/').to_owned(), json!({ "args": args })),
+            Err(_) => {
+                let chromium = find(&["chromium", "chromium-browser", "google-chrome"]);
+                let (driver, url) = Driver::start();
+                args.push(format!("--user-data-dir={}", driver.home.path().join("profile").display()));
+                (Some(driver), url, json!({ "binary": chromium, "args": args }))
+            }
+        };
         let capabilities = [
-            ("goog:chromeOptions".into(), json!({ "binary": chromium, "args": args })),
+            ("goog:chromeOptions".into(), options),
+            ("browserName".into(), json!("chrome")),
             ("goog:loggingPrefs".into(), json!({ "browser": "ALL" })),
         ];
         let mut builder = ClientBuilder::new(HttpConnector::new());
-        let client = builder.capabilities(capabilities.into_iter().collect()).connect(&url).await;
-        let client = client.expect("Chromium starts");
+        let client =
+            builder.capabilities(capabilities.into_iter().collect()).connect(&format!("{url}/")).await;
+        let client = client.unwrap_or_else(|error| panic!("no browser at {url}: {error}"));
         let session_url = format!("{url}/session/{}", client.session_id().await.unwrap().unwrap());
         Self { client, commands: Commands { session_url, http }, _driver: driver }
     }
@@ -89,6 +97,11 @@ impl Drop for Driver {
 impl Commands {
     pub async fn get(&self, path: &str) -> Value {
         value(self.http.get(format!("{}/{path}", self.session_url))).await
+    }
+
+    /// A remote browser has no other end.
+    pub async fn quit(&self) {
+        value(self.http.delete(&self.session_url)).await;
     }
 
     pub async fn post(&self, path: &str, body: Value) -> Value {

@@ -10,11 +10,11 @@ use super::Page;
 impl Drop for Page {
     fn drop(&mut self) {
         let failed = thread::panicking();
-        let folder = evidence_folder();
+        let name = scenario_name();
         // A drop cannot await, and the scenario's own runtime is busy running it.
         let inspect = || {
             let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-            runtime.block_on(self.inspect(failed, folder))
+            runtime.block_on(self.inspect(failed, &name))
         };
         let errors = thread::scope(|scope| scope.spawn(inspect).join()).unwrap_or_else(|_| vec![Value::Null]);
         assert!(failed || errors.is_empty(), "errors in the browser's console: {errors:#?}");
@@ -23,24 +23,31 @@ impl Drop for Page {
 
 impl Page {
     /// Returns the console's errors.
-    async fn inspect(&self, failed: bool, folder: PathBuf) -> Vec<Value> {
+    async fn inspect(&self, failed: bool, name: &str) -> Vec<Value> {
         let commands = &self.browser.commands;
         let console = commands.post("se/log", json!({ "type": "browser" })).await;
         // The browser itself logs each refused call and each try to reach a stopped host.
         let is_error = |entry: &&Value| entry["level"] == "SEVERE" && entry["source"] != "network";
         let errors: Vec<_> =
             console.as_array().expect("the console is readable").iter().filter(is_error).cloned().collect();
+        let text = async |path| commands.get(path).await.as_str().unwrap_or_default().to_owned();
+        let screenshot = async || BASE64_STANDARD.decode(text("screenshot").await).unwrap_or_default();
+        if let Some(folder) = env::var_os("GOALPOST_SCREENSHOTS").map(PathBuf::from) {
+            fs::create_dir_all(&folder).unwrap();
+            fs::write(folder.join(format!("{name}.png")), screenshot().await).unwrap();
+        }
         if failed || !errors.is_empty() {
+            let folder = env::current_exe().unwrap().ancestors().nth(3).unwrap().join("scenarios").join(name);
             fs::create_dir_all(&folder).unwrap();
             let save = |name, content: &[u8]| fs::write(folder.join(name), content).unwrap();
-            let text = async |path| commands.get(path).await.as_str().unwrap_or_default().to_owned();
-            save("screenshot.png", &BASE64_STANDARD.decode(text("screenshot").await).unwrap_or_default());
+            save("screenshot.png", &screenshot().await);
             save("dom.html", text("source").await.as_bytes());
             save("console.json", format!("{console:#}").as_bytes());
             save("host.log", &fs::read(&self.host_log).unwrap_or_default());
             save("events.json", self.events(&text("url").await).await.unwrap_or_default().as_bytes());
             eprintln!("the page as it failed: {}", folder.display());
         }
+        commands.quit().await;
         errors
     }
 
@@ -50,8 +57,7 @@ impl Page {
     }
 }
 
-/// `target/scenarios/<test>`. The test harness names each thread for its test.
-fn evidence_folder() -> PathBuf {
-    let test = thread::current().name().unwrap_or("scenario").replace("::", "-");
-    env::current_exe().unwrap().ancestors().nth(3).unwrap().join("scenarios").join(test)
+/// The test harness names each thread for its test.
+fn scenario_name() -> String {
+    thread::current().name().unwrap_or("scenario").replace("::", "-")
 }

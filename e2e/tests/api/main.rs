@@ -5,6 +5,7 @@ mod commands;
 mod compaction;
 mod crashes;
 mod goal;
+mod installation;
 mod library;
 mod live;
 mod rounds;

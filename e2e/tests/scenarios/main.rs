@@ -3,6 +3,7 @@
 mod answers;
 mod commands;
 mod composer;
+mod demo;
 mod goal;
 mod history;
 mod navigation;

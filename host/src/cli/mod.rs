@@ -1,13 +1,15 @@
 //! The command line.
 
 mod attach;
+mod demo;
+mod doctor;
 mod options;
 mod run;
 mod serve;
 
-use std::process::ExitCode;
+use std::{path::PathBuf, process::ExitCode};
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
 use shared::terminal::inert;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
@@ -16,7 +18,7 @@ use crate::{DuplicateName, Registry};
 
 /// A local coding agent that works until its goal is provably met.
 #[derive(Parser)]
-#[command(name = "goalpost", version)]
+#[command(name = "goalpost", version, args_override_self = true)]
 struct Cli {
     #[command(subcommand)]
     action: Option<Action>,
@@ -32,6 +34,14 @@ enum Action {
     Serve(ServeOptions),
     /// Run one prompt or command with no UI, until the session is idle
     Run(RunOptions),
+    /// Play a goal on a scratch project, with a scripted model and no key
+    Demo(ServeOptions),
+    /// Check the configuration, the database, git, the sandbox and the provider
+    Doctor,
+    /// Copy every session into a new file, even while a host runs
+    Backup { file: PathBuf },
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 pub fn main(registry: Result<Registry, DuplicateName>) -> ExitCode {
@@ -40,11 +50,23 @@ pub fn main(registry: Result<Registry, DuplicateName>) -> ExitCode {
     }
     crate::shell::close_own_memory();
     let cli = Cli::parse();
+    if cli.action.is_some() && cli.serve != ServeOptions::default() {
+        let misplaced =
+            "--listen, --no-open, --allow-host and --without go after the subcommand, serve or demo";
+        Cli::command().error(ErrorKind::ArgumentConflict, misplaced).exit();
+    }
     tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).init();
     let run = || {
         let (registry, runtime) = (registry?, tokio::runtime::Runtime::new()?);
         let outcome = match cli.action.unwrap_or(Action::Serve(cli.serve)) {
             Action::Serve(options) => runtime.block_on(serve::serve(options, cli.host, registry)),
+            Action::Demo(options) => runtime.block_on(demo::demo(options, cli.host, registry)),
+            Action::Doctor => runtime.block_on(doctor::doctor(cli.host, registry)),
+            Action::Backup { file } => runtime.block_on(doctor::backup(file, cli.host)),
+            Action::Completions { shell } => {
+                clap_complete::generate(shell, &mut Cli::command(), "goalpost", &mut std::io::stdout());
+                Ok(ExitCode::SUCCESS)
+            }
             Action::Run(options) => runtime.block_on(run::run(options, cli.host, registry)),
         };
         // Everything is committed by now. A search still running on a worker thread is not waited for.

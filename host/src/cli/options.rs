@@ -3,7 +3,7 @@
 use std::{env, path::PathBuf, sync::Arc};
 
 use anyhow::Context;
-use clap::Args;
+use clap::{Args, builder::BoolishValueParser};
 use etcetera::{BaseStrategy, choose_base_strategy};
 use shared::{
     rpc::session::View,
@@ -27,7 +27,7 @@ pub(super) struct HostOptions {
     workspace: PathBuf,
     /// Where sessions are stored [default: ~/.local/share/goalpost]
     #[arg(long, global = true, value_name = "DIR", env = "GOALPOST_DATA_DIR")]
-    data_dir: Option<PathBuf>,
+    pub data_dir: Option<PathBuf>,
     /// The configuration file [default: ~/.config/goalpost/config.toml]
     #[arg(long, global = true, value_name = "FILE", env = "GOALPOST_CONFIG")]
     config: Option<PathBuf>,
@@ -37,6 +37,9 @@ pub(super) struct HostOptions {
     /// What the model may do unasked: plan, ask, workspace or full
     #[arg(long, global = true, value_name = "LEVEL")]
     pub permissions: Option<Permissions>,
+    /// This is a container: default to full permissions, and keep only Goalpost's own files from commands
+    #[arg(long, global = true, env = "GOALPOST_CONTAINER", value_parser = BoolishValueParser::new())]
+    container: bool,
 }
 
 impl HostOptions {
@@ -51,31 +54,32 @@ impl HostOptions {
         }
     }
 
-    /// Bad configuration fails here, before anything is opened.
-    pub async fn start(&self, registry: Registry, without: Vec<View>) -> anyhow::Result<Arc<Host>> {
-        let config_file = match &self.config {
+    pub fn config(&self) -> anyhow::Result<(PathBuf, Config)> {
+        let file = match &self.config {
             Some(file) => std::path::absolute(file)?,
             None => choose_base_strategy()?.config_dir().join("goalpost/config.toml"),
         };
-        let config = Config::read(&config_file, self.config.is_some())?;
-        let models = Models::new(config.providers).with_context(|| config_file.display().to_string())?;
+        Config::read(&file, self.config.is_some()).map(|config| (file, config))
+    }
+
+    /// Bad configuration fails here, before anything is opened.
+    pub async fn start(&self, registry: Registry, without: Vec<View>) -> anyhow::Result<Arc<Host>> {
+        let (config_file, mut config) = self.config()?;
+        let models = Models::new(std::mem::take(&mut config.providers));
+        let models = models.with_context(|| config_file.display().to_string())?;
         let data = self.data_dir()?;
         let stored = Connections::read(&data)?;
         stored.providers.into_iter().for_each(|(name, credentials)| models.restore(&name, credentials));
-        let model = self.model.clone().or(config.model);
+        let model = self.model.clone().or(config.model.take());
         // A missing key is no error yet: the page can still ask for it.
         for model in model.iter().chain(&config.goal.judge_model) {
             models.require_provider(&model.provider)?;
         }
         model.or(stored.model).into_iter().for_each(|model| models.set_default_model(model));
-        let settings = Settings {
-            config_file,
-            workspace: self.workspace()?,
-            permissions: self.permissions.unwrap_or(config.permissions),
-            goal: config.goal,
-            retry: config.retry,
-            without,
-        };
+        config.permissions =
+            self.permissions.or(config.permissions).or(self.container.then_some(Permissions::Full));
+        let settings = Settings::new(config, config_file, self.workspace()?);
+        let settings = Settings { without, container: self.container, ..settings };
         Host::start(settings, models, data, registry).await
     }
 }

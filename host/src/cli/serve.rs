@@ -3,6 +3,7 @@
 use std::{
     net::{Ipv4Addr, Ipv6Addr, SocketAddr},
     process::ExitCode,
+    sync::Arc,
 };
 
 use anyhow::Context;
@@ -18,17 +19,19 @@ use super::{
     options::{HostOptions, token},
 };
 use crate::{
-    Registry,
+    Host, Registry,
     client::Connection,
     data_dir::DataDir,
     server::{self, Access, Token},
 };
 
-#[derive(Args)]
+const LISTEN: &str = "127.0.0.1:4625";
+
+#[derive(Args, Default, PartialEq)]
 pub(super) struct ServeOptions {
-    /// The address to listen on; port 0 picks a free one
-    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:4625")]
-    listen: String,
+    /// The address to listen on; port 0 picks a free one [default: 127.0.0.1:4625]
+    #[arg(long, value_name = "ADDR")]
+    listen: Option<String>,
     /// Do not open the browser
     #[arg(long)]
     no_open: bool,
@@ -37,7 +40,15 @@ pub(super) struct ServeOptions {
     allow_host: Vec<String>,
     /// Compose the page without a view: goal-view
     #[arg(long, value_name = "VIEW", value_parser = parse_view)]
-    without: Vec<View>,
+    pub without: Vec<View>,
+}
+
+/// An open port, whose connections wait until it is served.
+pub(super) struct Listening {
+    listener: TcpListener,
+    address: SocketAddr,
+    access: Access,
+    signals: StopSignals,
 }
 
 fn parse_view(name: &str) -> Result<View, serde::de::value::Error> {
@@ -54,24 +65,46 @@ pub(super) async fn serve(
     let Some(mut serving) = data.lock_serving()? else {
         return join_running_host(&options, &host, &data, token).await;
     };
-    let mut signals = StopSignals::listen()?;
     let host = host.start(registry, options.without.clone()).await?;
-    let listener = TcpListener::bind(&options.listen).await;
-    let listener =
-        listener.with_context(|| format!("cannot listen on {} (--listen sets it)", options.listen))?;
-    let address = reachable(listener.local_addr()?);
-    serving.announce(address)?;
-    let page = format!("http://{address}/#token={token}");
-    let router = server::router(host.clone(), Access { token, allowed_hosts: options.allow_host.clone() });
-    println!("Goalpost is at {page}");
-    options.open(page);
-    let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
-    tokio::select! {
-        failed = axum::serve(listener, router) => failed?,
-        () = signals.next() => {}
+    let listening = Listening::bind(&options, LISTEN, token).await?;
+    serving.announce(listening.address)?;
+    println!("Goalpost is at {}", listening.page("/"));
+    options.open(listening.page("/"));
+    listening.serve(host).await
+}
+
+impl Listening {
+    pub async fn bind(options: &ServeOptions, default: &str, token: Token) -> anyhow::Result<Self> {
+        let wanted = options.listen.as_deref().unwrap_or(default);
+        let listener = TcpListener::bind(wanted).await;
+        let listener = listener.with_context(|| format!("cannot listen on {wanted} (--listen sets it)"))?;
+        let access = Access { token, allowed_hosts: options.allow_host.clone() };
+        Ok(Self {
+            address: reachable(listener.local_addr()?),
+            listener,
+            access,
+            signals: StopSignals::listen()?,
+        })
     }
-    host.shut_down().await;
-    Ok(ExitCode::SUCCESS)
+
+    pub fn page(&self, path: &str) -> String {
+        page(self.address, path, &self.access.token)
+    }
+
+    /// Until Ctrl+C or SIGTERM.
+    pub async fn serve(mut self, host: Arc<Host>) -> anyhow::Result<ExitCode> {
+        let listener = self.listener.tap_io(|connection| drop(connection.set_nodelay(true)));
+        tokio::select! {
+            failed = axum::serve(listener, server::router(host.clone(), self.access)) => failed?,
+            () = self.signals.next() => {}
+        }
+        host.shut_down().await;
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn page(address: SocketAddr, path: &str, token: &Token) -> String {
+    format!("http://{address}{path}#token={token}")
 }
 
 /// Hands this workspace to the `serve` that already runs on the data folder.
@@ -87,8 +120,8 @@ async fn join_running_host(
         Connection::Attached(running).call(OpenBlankSession { workspace: Some(workspace.clone()) }).await;
     let session =
         opened.with_context(|| format!("the Goalpost at {address} did not take this workspace"))?.session_id;
-    let page = format!("http://{address}/s/{session}#token={token}");
-    println!("Goalpost is already at http://{address}/#token={token} and keeps its own settings.");
+    println!("Goalpost is already at {} and keeps its own settings.", page(address, "/", &token));
+    let page = page(address, &format!("/s/{session}"), &token);
     println!("{} is at {page}", workspace.display());
     options.open(page);
     Ok(ExitCode::SUCCESS)
@@ -96,7 +129,7 @@ async fn join_running_host(
 
 impl ServeOptions {
     /// With no browser to open, the printed address is enough.
-    fn open(&self, page: String) {
+    pub fn open(&self, page: String) {
         if !self.no_open {
             let _ = open::that_detached(page);
         }

@@ -1,6 +1,7 @@
 //! Has the operating system hold a command to the policy.
 
 mod bubblewrap;
+pub(crate) mod landlock;
 mod network;
 pub(crate) mod placeholder;
 pub(crate) mod scratch;

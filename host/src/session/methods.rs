@@ -35,6 +35,7 @@ async fn host_info(host: Arc<Host>, _: GetHostInfo) -> Result<HostInfo, RpcError
         workspace: settings.workspace.clone(),
         model: host.models.default_model(),
         permissions: settings.permissions,
+        demo: settings.demo,
         config_file: settings.config_file.clone(),
         without: settings.without.clone(),
     })

@@ -153,6 +153,12 @@ impl<'a> Permit<'a> {
             if how != Confinement::Approved {
                 fit_to_sandbox(&mut supervisor, &policy);
             }
+        } else if owner.host().settings.container {
+            let config = &owner.host().settings.config_file;
+            launch.hidden = vec![
+                owner.host().data.path().into(),
+                config.canonicalize().unwrap_or_else(|_| config.clone()),
+            ];
         }
         launch.argv.extend(["bash", "-c", "--", self.command].map(Into::into));
         Ok(Started { process: Process::start(supervisor, &launch).await?, network })

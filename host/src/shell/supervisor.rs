@@ -8,6 +8,7 @@ use std::{
     ffi::OsString,
     io::{self, Write},
     os::{fd::AsFd, unix::process::CommandExt},
+    path::PathBuf,
     process::{Command, ExitCode, Stdio},
     thread,
 };
@@ -16,7 +17,7 @@ use rustix::process::{Pid, Signal, WaitOptions, kill_process, kill_process_group
 use serde::{Deserialize, Serialize};
 
 use super::Exit;
-use crate::sandbox::{join_network, placeholder::Placeholder};
+use crate::sandbox::{join_network, landlock, placeholder::Placeholder};
 
 pub(super) const ARGUMENT: &str = "--supervise";
 
@@ -26,6 +27,8 @@ pub(crate) struct Launch {
     /// The process whose network the command joins.
     pub network_of: Option<u32>,
     pub placeholders: Vec<Placeholder>,
+    /// Paths for Landlock to close.
+    pub hidden: Vec<PathBuf>,
 }
 
 /// The error is why the command could not start.
@@ -49,6 +52,9 @@ fn supervise() -> io::Result<Exit> {
     let launch: Launch = serde_json::from_str(&line)?;
     let _held = launch.placeholders.iter().map(Placeholder::hold).collect::<io::Result<Vec<_>>>()?;
     launch.network_of.map(join_network).transpose()?;
+    if !launch.hidden.is_empty() {
+        landlock::hide(&launch.hidden)?;
+    }
     let command = start(&launch.argv)?;
     thread::spawn(move || {
         let _ = io::copy(&mut io::stdin(), &mut io::sink());

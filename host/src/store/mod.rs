@@ -146,6 +146,19 @@ impl Store {
         self.writer.commit(write).await
     }
 
+    /// What SQLite's own integrity check finds wrong.
+    pub async fn faults(&self) -> Result<Vec<String>, StoreError> {
+        let findings: Vec<String> =
+            sqlx::query_scalar("PRAGMA integrity_check").fetch_all(&self.readers).await?;
+        Ok(findings.into_iter().filter(|finding| finding != "ok").collect())
+    }
+
+    /// `file` must be empty or missing.
+    pub async fn copy_into(&self, file: &str) -> Result<(), StoreError> {
+        sqlx::query("VACUUM INTO ?").bind(file).execute(&self.readers).await?;
+        Ok(())
+    }
+
     /// The last connection to close folds the WAL into the database, so the writer goes last.
     pub async fn close(&self) {
         self.readers.close().await;

@@ -45,6 +45,8 @@ pub struct HostInfo {
     /// `None`: there is no model adapter.
     pub model: Option<ModelName>,
     pub permissions: Permissions,
+    /// The model is a script.
+    pub demo: bool,
     /// Where the host reads its configuration, whether or not the file exists.
     pub config_file: PathBuf,
     /// The views that the page is to be composed without.
