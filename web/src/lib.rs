@@ -6,6 +6,7 @@ mod app;
 mod browser;
 mod composer;
 mod connection;
+mod demo;
 mod features;
 mod goal;
 mod route;

@@ -72,7 +72,7 @@ impl Turn {
         let log = move |session: &mut Session| {
             let result = match outcome {
                 Err(ToolError(message)) => ToolResult::error(seq, call_id, vec![Part::text(message)]),
-                Ok(Output { text, failed, image, diff, file }) => {
+                Ok(Output { text, failed, image, diff, file, .. }) => {
                     let image = image.map(|(media_type, data)| Part::Image {
                         media_type,
                         blob: session.attach(Blob::new(&data)),

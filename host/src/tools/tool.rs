@@ -52,6 +52,8 @@ pub struct Output {
     pub text: String,
     /// The tool did its work, and the news is bad, as when tests fail.
     pub failed: bool,
+    /// It waited on something that is still at work, so having no news is no sign of a loop.
+    pub waited: bool,
     pub image: Option<(ImageType, Vec<u8>)>,
     pub diff: Option<String>,
     pub file: Option<SeenFile>,

@@ -51,7 +51,7 @@ pub fn screen(app: App, id: SessionId) -> AnyView {
                 Phase::Hero => hero().into_any(),
                 Phase::Active => transcript(session).into_any(),
             }}
-            <div class="dock">{features::bars(session)} {composer(session)} {model_hint(app)}</div>
+            <div class="dock">{features::bars(session)} {composer(session)} {model_hint(app)} {crate::demo::notice(app)}</div>
             {move || (phase.get() == Phase::Hero).then(|| latest_result(session))}
         </main>
     }

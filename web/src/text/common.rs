@@ -1,6 +1,7 @@
 //! Words that several parts of the page use.
 
 phrases! {
+    demo_notice: "This is a demo. The model is scripted; the host, the tools and the checks are real." | "这是演示。模型按脚本作答；主机、工具和检查都是真实的。",
     close: "Close" | "关闭",
     save: "Save" | "保存",
     cancel: "Cancel" | "取消",
