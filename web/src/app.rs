@@ -13,6 +13,7 @@ use shared::{
 };
 
 use crate::{
+    alerts::Alerts,
     browser,
     connection::Connection,
     route,
@@ -39,12 +40,14 @@ pub struct App {
     pub drawer: RwSignal<bool>,
     /// Moves once a second.
     pub now: RwSignal<UnixMillis>,
+    pub alerts: Alerts,
 }
 
 #[derive(Clone, PartialEq)]
 pub enum Screen {
     Opening,
     Session(SessionId),
+    Goals,
     Failed(Failure),
 }
 
@@ -61,7 +64,9 @@ impl App {
             session: StoredValue::new(None),
             drawer: RwSignal::new(false),
             now: RwSignal::new(browser::now()),
+            alerts: Alerts::default(),
         };
+        app.watch_for_alerts();
         app.follow_address();
         app.stay_connected();
         window_event_listener(ev::popstate, move |_| app.follow_address());
@@ -76,12 +81,14 @@ impl App {
     pub fn follow_address(self) {
         match route::current_session() {
             Some(id) => self.screen.set(Screen::Session(id)),
+            None if route::current_path() == route::GOALS => self.screen.set(Screen::Goals),
             None => self.open_blank(),
         }
     }
 
     pub fn open(self, id: SessionId) {
         match route::current_session() {
+            None if route::current_path() == route::GOALS => route::push_address(&route::path_of(&id)),
             None => route::replace_address(&route::path_of(&id)),
             Some(current) if current != id => route::push_address(&route::path_of(&id)),
             Some(_) => {}
@@ -140,6 +147,7 @@ fn frame(app: App) -> impl IntoView {
                     Screen::Session(id) => view! {
                         <For each=move || [id.clone()] key=Clone::clone let:id>{session::screen(app, id)}</For>
                     }.into_any(),
+                    Screen::Goals => crate::goal::overview(app),
                     Screen::Failed(failure) => failed(app, failure).into_any(),
                 }}
             </div>

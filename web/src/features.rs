@@ -3,15 +3,34 @@
 use leptos::prelude::*;
 use shared::rpc::session::View;
 
-pub use crate::goal::row as goal_row;
-use crate::{goal, session::Session};
+pub use crate::goal::{panel as goal_panel, row as goal_row};
+use crate::{
+    asking, goal,
+    markup::{card, div, live, maybe, session_link, span, when},
+    session::Session,
+    text,
+};
 
-fn has(session: Session, view: View) -> bool {
-    session.app.info.with(|info| info.as_ref().is_some_and(|info| !info.without.contains(&view)))
+pub fn has_goal(session: Session) -> bool {
+    let is_composed =
+        session.app.info.read().as_ref().is_some_and(|info| !info.without.contains(&View::Goal));
+    is_composed && session.state.read().goal.current.is_some()
 }
 
 /// What sits between the transcript and the composer.
-pub fn bars(session: Session) -> impl IntoView {
-    let has_goal = Memo::new(move |_| has(session, View::Goal));
-    move || has_goal.get().then(|| goal::bar(session))
+pub fn bars(session: Session) -> AnyView {
+    let parent = Memo::new(move |_| session.state.read().parent.clone());
+    let lineage = move |parent| {
+        let parts =
+            vec![span("prose", text::read_only()), session_link(session.app, parent, text::back_to_parent())];
+        card("lineage", ("data-child-session", ""), text::child_session(), parts)
+    };
+    let bars = vec![
+        when(move || session.is_loaded() && parent.read().is_none(), move || asking::sandbox_notice(session)),
+        asking::todos::bar(session),
+        when(move || has_goal(session), move || goal::bar(session)),
+        asking::requests(session),
+        live(move || maybe(parent.get().map(lineage))),
+    ];
+    div("bars", vec![div("", bars)])
 }

@@ -2,13 +2,18 @@
 
 #![cfg(target_arch = "wasm32")]
 
+mod alerts;
 mod app;
+mod asking;
 mod browser;
+mod clipboard;
 mod composer;
 mod connection;
 mod demo;
 mod features;
 mod goal;
+mod markup;
+mod panel;
 mod route;
 mod rpc;
 mod session;

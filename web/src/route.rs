@@ -1,9 +1,10 @@
-//! The address bar: `/` opens the blank session, and `/s/<id>` any session.
+//! The address bar: `/` opens the blank session, `/s/<id>` any session, and `/goals` the list of goals.
 
 use leptos::{ev, prelude::*};
 use shared::ids::SessionId;
 use wasm_bindgen::JsValue;
 
+pub const GOALS: &str = "/goals";
 const SESSION_PREFIX: &str = "/s/";
 
 pub fn path_of(session: &SessionId) -> String {

@@ -15,12 +15,18 @@ pub struct Icon(&'static str);
 
 impl Icon {
     pub const ALERT: Self = Self("M12 3a9 9 0 1 0 0 18a9 9 0 0 0 0-18M12 8v5M12 16.5v.01");
+    pub const BELL: Self = Self("M6 17v-6a6 6 0 0 1 12 0v6M4 17h16M10 21h4");
+    pub const BRANCH: Self = Self("M7 4v16M7 15c0-5 10-1 10-8M14 8l3-3 3 3");
+    pub const CHART: Self = Self("M6 20v-6M12 20V5M18 20V10");
     pub const CHECK: Self = Self("M5 12.5l4.5 4.5L19 7.5");
     pub const CHEVRON: Self = Self("M9 6l6 6-6 6");
+    pub const CIRCLE: Self = Self("M12 5a7 7 0 1 0 0 14a7 7 0 0 0 0-14");
     pub const CLOSE: Self = Self("M6 6l12 12M18 6L6 18");
+    pub const DIFF: Self = Self("M5 3h10l4 4v14H5zM12 8v5M9.5 10.5h5M9.5 17h5");
     pub const DOWN: Self = Self("M12 5v14M6 13l6 6 6-6");
     pub const EDIT: Self = Self("M4 20l1-5L16 4l4 4L9 19zM13.5 6.5l4 4");
     pub const FOLDER: Self = Self("M3 6h6l2 2.5h10V19H3z");
+    pub const LIST: Self = Self("M9 6h11M9 12h11M9 18h11M4 6v.01M4 12v.01M4 18v.01");
     pub const MENU: Self = Self("M4 7h16M4 12h16M4 17h16");
     pub const PAUSE: Self = Self("M9 5v14M15 5v14");
     pub const PLAY: Self = Self("M7 5l12 7-12 7z");
@@ -30,11 +36,17 @@ impl Icon {
     pub const SPINNER: Self = Self("M12 4a8 8 0 1 1-8 8");
     pub const STOP: Self = Self("M7 7h10v10H7z");
     pub const TRASH: Self = Self("M4 7h16M9 7V4h6v3M6.5 7l1 13h9l1-13");
+    pub const UNDO: Self = Self("M9 14L4 9l5-5M4 9h10a5.5 5.5 0 0 1 0 11h-3");
     pub const UP: Self = Self("M12 19V5M6 11l6-6 6 6");
 }
 
 pub fn icon(icon: Icon) -> AnyView {
     view! { <svg class="icon" viewBox="0 0 24 24" aria-hidden="true"><path d=icon.0 /></svg> }.into_any()
+}
+
+/// An icon that says something by itself.
+pub fn labelled_icon(class: &str, shape: Icon, label: String) -> AnyView {
+    view! { <span class=class.to_owned() role="img" aria-label=label>{icon(shape)}</span> }.into_any()
 }
 
 pub fn logo() -> AnyView {
@@ -95,7 +107,6 @@ impl Status {
             Self::Ok => (Icon::CHECK, text::done()),
             Self::Error => (Icon::ALERT, text::failed()),
         };
-        view! { <span class=format!("mark {}", self.name()) role="img" aria-label=label>{icon(shape)}</span> }
-            .into_any()
+        labelled_icon(&format!("mark {}", self.name()), shape, label)
     }
 }

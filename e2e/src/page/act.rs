@@ -15,6 +15,15 @@ impl Page {
         self.browser.client.goto(address).await.unwrap();
     }
 
+    /// Under the name `goalpost.test`, which the host must allow.
+    pub async fn visit_insecurely(&self, path: &str) {
+        self.browser
+            .client
+            .goto(&self.api.url(path).replacen("127.0.0.1", "goalpost.test", 1))
+            .await
+            .unwrap();
+    }
+
     pub async fn reload(&self) {
         self.browser.client.refresh().await.unwrap();
         self.sees(COMPOSER).await;

@@ -13,7 +13,7 @@ use hyper_util::client::legacy::connect::HttpConnector;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-const FLAGS: [&str; 8] = [
+const FLAGS: [&str; 10] = [
     "--window-size=1280,900",
     "--disable-gpu",
     "--disable-dev-shm-usage",
@@ -22,6 +22,9 @@ const FLAGS: [&str; 8] = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
+    // A name for the host that, unlike localhost, is no secure context.
+    "--host-resolver-rules=MAP goalpost.test 127.0.0.1",
+    "--no-proxy-server",
 ];
 
 /// Kills its own process group when its input closes, which happens however the test process ends.

@@ -41,7 +41,12 @@ impl Page {
         let live = self.transcript_html().await;
         assert!(!live.is_empty(), "there is no transcript to compare");
         self.reload().await;
-        assert_eq!(self.transcript_html().await, live);
+        // Code is coloured, and images arrive, a moment after their rows.
+        let check = async || {
+            let fresh = self.transcript_html().await;
+            if fresh == live { Ok(()) } else { Err(format!("\nlive:  {live:?}\nfresh: {fresh:?}")) }
+        };
+        eventually("the transcript as it was", check).await;
     }
 
     async fn until_texts(&self, selector: &str, what: &str, holds: impl Fn(&[String]) -> bool) {

@@ -21,6 +21,7 @@ async fn an_answer_streams_as_markdown_and_ends_equal_to_a_fresh_load() {
     page.reads(&format!("{ANSWER} a[href='https://a.test']"), &["the docs"]).await;
     page.lacks(STOP).await;
     page.shows(ANSWER, "Hmm.").await;
+    page.sees("pre .keyword").await;
     page.click(&format!("{ANSWER} summary")).await;
     page.equals_a_fresh_load().await;
 }

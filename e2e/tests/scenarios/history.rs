@@ -1,6 +1,6 @@
 use goalpost_e2e::{page::*, *};
 
-const VIEWPORT: &str = "document.querySelector('[aria-label=Transcript]')";
+use crate::cast::VIEWPORT;
 
 /// A log whose newest 200 events begin with the `command/done` of a bare `/goal`.
 async fn cut_after_a_goal_run(host: &Host, last_command: &str) -> String {

@@ -1,9 +1,14 @@
 //! Scenarios in Chromium against a real host. Only the model is scripted.
 
 mod answers;
+mod asking;
+mod cast;
 mod commands;
 mod composer;
 mod demo;
 mod goal;
 mod history;
+mod large;
 mod navigation;
+mod proof;
+mod transcript;

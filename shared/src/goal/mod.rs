@@ -3,6 +3,7 @@
 mod evidence;
 pub mod grammar;
 mod report;
+pub mod rounds;
 pub mod rows;
 mod state;
 mod terms;

@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::{
-    tool::{DiffLine, diff_lines},
+    tool::{DiffLine, ToolRow, diff_lines, numbered_diff_lines},
     *,
 };
 use crate::goal::rows::GoalRow;
@@ -117,6 +117,28 @@ fn only_the_first_message_of_a_turn_opens_it() {
 fn a_removed_line_that_looks_like_a_header_is_still_a_removal() {
     let kinds: Vec<_> = diff_lines("--- a\n+++ b\n@@ -1 +1 @@\n--- x\n+y\n z\n").map(|line| line.0).collect();
     assert_eq!(kinds, [DiffLine::Hunk, DiffLine::Removed, DiffLine::Added, DiffLine::Context]);
+}
+
+#[test]
+fn diff_lines_are_numbered_from_their_hunk() {
+    let diff = "@@ -7,2 +9,3 @@ fn -1\n a\n-b\n\\ No newline at end of file\n+c\n+d\n";
+    let numbers: Vec<_> = numbered_diff_lines(diff).map(|line| line.1).collect();
+    assert_eq!(numbers, [None, Some(9), Some(8), None, Some(10), Some(11)]);
+}
+
+#[test]
+fn a_call_reads_as_its_main_argument_and_its_options() {
+    for (name, arguments, subject, options) in [
+        ("grep", r#"{"path":"src","pattern":"a+","glob":null}"#, "a+", "path: src"),
+        ("job", r#"{"id":2,"stop":true}"#, "id: 2, stop: true", ""),
+        ("todo", r#"{"items":[{"text":"a","status":"done"},{"text":"b","status":"active"}]}"#, "1/2 b", ""),
+        ("read", r#"{"path":"#, r#"{"path":"#, ""),
+    ] {
+        let call =
+            crate::message::ToolCall { call_id: "c".into(), name: name.into(), arguments: arguments.into() };
+        let row = ToolRow { call, result: None, child: None };
+        assert_eq!((row.subject(), row.options().join("|")), (subject.into(), options.into()));
+    }
 }
 
 /// A log in which commands and tool calls overlap: each choice opens, closes or stands alone.

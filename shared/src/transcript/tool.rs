@@ -1,16 +1,18 @@
 //! The card of a tool call.
 
-use serde_json::Value;
+use serde::Deserialize;
+use serde_json::{Map, Value};
 
 use super::{Definition, Key, Row};
 use crate::{
     event::{Event, EventBody},
     ids::SessionId,
     message::{ToolCall, ToolResult},
+    todo::{Todo, TodoStatus},
 };
 
 /// The arguments that say most about a call, the most telling first.
-const MAIN_ARGUMENTS: [&str; 4] = ["command", "pattern", "path", "status"];
+const MAIN_ARGUMENTS: [&str; 7] = ["command", "pattern", "path", "url", "question", "status", "reason"];
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct ToolRow {
@@ -22,11 +24,45 @@ pub struct ToolRow {
 }
 
 impl ToolRow {
-    /// What the call is about: its main argument, or else all of them as written.
+    /// What the call is about: its main argument, or else all of them.
     pub fn subject(&self) -> String {
-        let arguments: Value = serde_json::from_str(&self.call.arguments).unwrap_or_default();
-        let main = MAIN_ARGUMENTS.iter().find_map(|name| arguments.get(name)?.as_str());
-        main.unwrap_or(&self.call.arguments).into()
+        if let Some(todos) = self.todos() {
+            let done = todos.iter().filter(|todo| todo.status == TodoStatus::Done).count();
+            let active = todos.iter().find(|todo| todo.status == TodoStatus::Active);
+            return format!("{done}/{} {}", todos.len(), active.map_or("", |todo| &todo.text))
+                .trim_end()
+                .into();
+        }
+        match self.arguments() {
+            Some((Some(main), _)) => main,
+            Some((None, all)) => all.join(", "),
+            None => self.call.arguments.clone(),
+        }
+    }
+
+    /// The arguments that the subject leaves out, each as `name: value`.
+    pub fn options(&self) -> Vec<String> {
+        self.arguments().and_then(|(main, rest)| main.and(Some(rest))).unwrap_or_default()
+    }
+
+    /// The list that a `todo` call sets.
+    pub fn todos(&self) -> Option<Vec<Todo>> {
+        #[derive(Deserialize)]
+        struct Arguments {
+            items: Vec<Todo>,
+        }
+        let arguments = (self.call.name == "todo").then_some(&self.call.arguments)?;
+        serde_json::from_str::<Arguments>(arguments).ok().map(|arguments| arguments.items)
+    }
+
+    /// The main one and the rest, unless the model wrote no JSON object.
+    fn arguments(&self) -> Option<(Option<String>, Vec<String>)> {
+        let mut all: Map<String, Value> = serde_json::from_str(&self.call.arguments).ok()?;
+        let plain = |value: Value| if let Value::String(text) = value { text } else { value.to_string() };
+        let main = MAIN_ARGUMENTS.iter().find(|name| all.get(**name).is_some_and(Value::is_string));
+        let main = main.and_then(|name| all.remove(*name)).map(plain);
+        let given = all.into_iter().filter(|(_, value)| !value.is_null());
+        Some((main, given.map(|(name, value)| format!("{name}: {}", plain(value))).collect()))
     }
 }
 
@@ -73,5 +109,26 @@ pub fn diff_lines(diff: &str) -> impl Iterator<Item = (DiffLine, &str)> {
             _ => DiffLine::Context,
         };
         (kind, line)
+    })
+}
+
+/// With each line's number in the new file, or for a removed line in the old one.
+pub fn numbered_diff_lines(diff: &str) -> impl Iterator<Item = (DiffLine, Option<u64>, &str)> {
+    let (mut old, mut new) = (0.., 0..);
+    diff_lines(diff).map(move |(kind, line)| {
+        let first =
+            |sign| line.split([' ', ',']).find_map(|word| word.strip_prefix(sign)?.parse::<u32>().ok());
+        let number = match kind {
+            DiffLine::Hunk => {
+                (old, new) = (first('-').unwrap_or(0).into().., first('+').unwrap_or(0).into()..);
+                None
+            }
+            DiffLine::Added => new.next(),
+            DiffLine::Removed => old.next(),
+            DiffLine::Context if line.starts_with(' ') => old.next().and(new.next()),
+            // A remark, such as that a file ends with no line break.
+            DiffLine::Context => None,
+        };
+        (kind, number, line)
     })
 }

@@ -1,136 +1,61 @@
 //! The goal bar: what the goal is, whether it is running and why not, and its controls.
 
-use leptos::{ev, html, prelude::*};
+use leptos::prelude::*;
 use shared::{
-    goal::{Goal, Phase, TermsPatch},
-    rpc::goal::{ClearGoal, EditGoal, GoalRequest, PauseGoal, ResumeGoal},
+    goal::{Goal, Phase},
+    rpc::goal::{ClearGoal, PauseGoal, ResumeGoal},
+    units::Span,
 };
 
-use super::meters::meters;
+use super::{editor::editor, evidence, frame, meters::meters, part, phase_pill, reason, request};
 use crate::{
-    browser,
+    markup::{div, group, live, maybe, paragraph, when},
     session::Session,
     text,
-    widgets::{Icon, button, icon, icon_button},
+    widgets::{Icon, icon_button},
 };
 
-#[derive(Clone, Copy)]
-struct Bar {
-    session: Session,
-    goal: Memo<Option<Goal>>,
-    /// The objective as it was when editing began.
-    editing: RwSignal<Option<String>>,
-}
-
-pub fn bar(session: Session) -> impl IntoView {
+pub fn bar(session: Session) -> AnyView {
     let goal = Memo::new(move |_| session.state.read().goal.current.clone());
-    let exists = Memo::new(move |_| goal.with(Option::is_some));
-    move || exists.get().then(|| Bar { session, goal, editing: RwSignal::new(None) }.view())
+    let editing = RwSignal::new(false);
+    let standing = Memo::new(move |_| goal.read().as_ref().map(|goal| (goal.phase, goal.armed)));
+    let controls =
+        move || maybe(standing.get().map(|(phase, armed)| actions(session, phase, armed, editing)));
+    let close = Callback::new(move |()| _ = editing.try_set(false));
+    let objective = move || part(goal, |goal| paragraph("objective", goal.objective.clone()));
+    let parts = vec![
+        part(goal, |goal| phase_pill(goal.phase, goal.armed)),
+        when(move || !editing.get(), objective),
+        div("actions", vec![live(controls)]),
+        when(move || editing.get(), move || maybe(goal.get().map(|goal| editor(session, goal, close)))),
+        part(goal, reason),
+        evidence::standing(session),
+        part(goal, move |goal| meters(goal, worked(session, goal))),
+    ];
+    frame(goal, true, parts)
 }
 
-impl Bar {
-    fn read<T>(self, part: impl FnOnce(&Goal) -> T) -> Option<T> {
-        self.goal.with(|goal| goal.as_ref().map(part))
-    }
-
-    fn request(self, objective: Option<String>) -> GoalRequest {
-        let seen = untrack(|| self.read(Goal::reference));
-        GoalRequest {
-            session_id: self.session.id(),
-            seen,
-            patch: TermsPatch { objective, ..TermsPatch::default() },
-        }
-    }
-
-    fn view(self) -> AnyView {
-        let standing = Memo::new(move |_| self.read(|goal| (goal.phase, goal.armed)));
-        let label = move || {
-            Some(match standing.get()? {
-                (Phase::Active, true) => text::phase_active(),
-                (Phase::Active, false) => text::phase_unarmed(),
-                (Phase::Paused, _) => text::phase_paused(),
-                (Phase::Blocked, _) => text::phase_blocked(),
-                (Phase::Complete, _) => text::phase_complete(),
-            })
-        };
-        let objective = move || self.read(|goal| goal.objective.clone());
-        let reason = move || {
-            let reason =
-                self.read(|goal| goal.idle_reason().or(goal.summary.as_deref()).map(str::to_owned))??;
-            Some(view! { <p class="reason">{reason}</p> })
-        };
-        view! {
-            <section
-                class="goal"
-                aria-label=text::goal()
-                data-goal-bar=""
-                data-goal-phase=move || standing.get().map(|(phase, _)| phase.to_string())
-                data-armed=move || standing.get().map(|(_, armed)| armed.to_string())
-            >
-                <span class="phase" role="status">{icon(Icon::POSTS)} {label}</span>
-                {move || match self.editing.get() {
-                    Some(before) => self.editor(before),
-                    None => view! { <p class="objective" title=objective>{objective}</p> }.into_any(),
-                }}
-                <div class="actions">{move || standing.get().map(|(phase, armed)| self.actions(phase, armed))}</div>
-                {reason}
-                {meters(self.session, self.goal)}
-            </section>
-        }
-        .into_any()
-    }
-
-    fn actions(self, phase: Phase, armed: bool) -> Vec<AnyView> {
-        let session = self.session;
-        let pause = move || session.act(PauseGoal(self.request(None)));
-        let resume = move || session.act(ResumeGoal(self.request(None)));
-        let clear = move || session.act(ClearGoal(self.request(None)));
-        let edit = move || self.editing.set(untrack(|| self.read(|goal| goal.objective.clone())));
-        let can_resume = !armed && phase != Phase::Complete;
-        [
-            can_resume.then(|| icon_button("icon-button", Icon::PLAY, text::resume_goal(), resume)),
+fn actions(session: Session, phase: Phase, armed: bool, editing: RwSignal<bool>) -> AnyView {
+    let pause = move || session.act(PauseGoal(request(session)));
+    let resume = move || session.act(ResumeGoal(request(session)));
+    let clear = move || session.act(ClearGoal(request(session)));
+    let can_resume = !armed && phase != Phase::Complete;
+    group(vec![
+        maybe(can_resume.then(|| icon_button("icon-button", Icon::PLAY, text::resume_goal(), resume))),
+        maybe(
             (phase == Phase::Active)
                 .then(|| icon_button("icon-button", Icon::PAUSE, text::pause_goal(), pause)),
-            Some(icon_button("icon-button", Icon::EDIT, text::edit_goal(), edit)),
-            Some(icon_button("icon-button", Icon::TRASH, text::clear_goal(), clear)),
-        ]
-        .into_iter()
-        .flatten()
-        .collect()
-    }
+        ),
+        icon_button("icon-button", Icon::EDIT, text::edit_goal(), move || editing.set(true)),
+        icon_button("icon-button", Icon::TRASH, text::clear_goal(), clear),
+    ])
+}
 
-    fn editor(self, before: String) -> AnyView {
-        let input = NodeRef::<html::Textarea>::new();
-        input.on_load(move |input| {
-            input.set_value(&before);
-            _ = input.focus();
-        });
-        let close = move || _ = self.editing.try_set(None);
-        let save = move || {
-            let objective = input.get_untracked().map(|input| input.value());
-            if objective == self.editing.get_untracked() {
-                return close();
-            }
-            self.session.draft.show(None);
-            // A refused edit stays open, so that its text is not lost.
-            self.session.request(EditGoal(self.request(objective)), move |saved| _ = saved.map(|_| close()));
-        };
-        let on_key = move |key: ev::KeyboardEvent| {
-            match key.key().as_str() {
-                _ if browser::is_composing(&key) => return,
-                "Enter" if !key.shift_key() => save(),
-                "Escape" => close(),
-                _ => return,
-            }
-            key.prevent_default();
-        };
-        view! {
-            <div class="editor">
-                <textarea node_ref=input aria-label=text::objective() on:keydown=on_key></textarea>
-                {button("button", text::cancel(), close)}
-                {button("button primary", text::save(), save)}
-            </div>
-        }
-        .into_any()
+/// The log counts time up to its last event. While a round runs, the clock adds the rest.
+fn worked(session: Session, goal: &Goal) -> Span {
+    let (state, mut worked) = (session.state.read(), goal.worked);
+    if goal.armed && state.turn.is_some() && !state.is_waiting() && !session.app.lost.get() {
+        worked += session.app.now.get().since(state.time);
     }
+    worked
 }

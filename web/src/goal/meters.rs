@@ -3,43 +3,31 @@
 use leptos::prelude::*;
 use shared::{goal::Goal, units::Span};
 
-use crate::{session::Session, text};
+use crate::text;
 
-pub fn meters(session: Session, goal: Memo<Option<Goal>>) -> impl IntoView {
-    move || {
-        let goal = goal.get()?;
-        let (budget, spend, worked) = (goal.budget, goal.spend, worked(session, &goal));
-        let cost = spend.cost.map_or_else(text::unknown, |cost| cost.to_string());
-        let spent = spend.cost.unwrap_or_default().0;
-        let meters = vec![
-            meter(
-                text::rounds(),
-                goal.rounds.to_string(),
-                limit(goal.rounds.into(), budget.rounds.into(), &budget.rounds),
-            ),
-            meter(
-                text::time(),
-                worked.whole_seconds().to_string(),
-                limit(worked.0 as f64, budget.time.0 as f64, &budget.time),
-            ),
-            meter(
-                text::tokens(),
-                spend.tokens.to_string(),
-                budget.tokens.and_then(|cap| limit(spend.tokens.0 as f64, cap.0 as f64, &cap)),
-            ),
-            meter(text::cost(), cost, budget.cost.and_then(|cap| limit(spent, cap.0, &cap))),
-        ];
-        Some(view! { <dl class="meters">{meters}</dl> })
-    }
-}
-
-/// The log counts time up to its last event. While a round runs, the clock adds the rest.
-fn worked(session: Session, goal: &Goal) -> Span {
-    let (state, mut worked) = (session.state.read(), goal.worked);
-    if goal.armed && state.turn.is_some() && !session.app.lost.get() {
-        worked += session.app.now.get().since(state.time);
-    }
-    worked
+pub fn meters(goal: &Goal, worked: Span) -> AnyView {
+    let (budget, spend) = (goal.budget, goal.spend);
+    let cost = spend.cost.map_or_else(text::unknown, |cost| cost.to_string());
+    let spent = spend.cost.unwrap_or_default().0;
+    let meters = vec![
+        meter(
+            text::rounds(),
+            goal.rounds.to_string(),
+            limit(goal.rounds.into(), budget.rounds.into(), &budget.rounds),
+        ),
+        meter(
+            text::time(),
+            worked.whole_seconds().to_string(),
+            limit(worked.0 as f64, budget.time.0 as f64, &budget.time),
+        ),
+        meter(
+            text::tokens(),
+            spend.tokens.to_string(),
+            budget.tokens.and_then(|cap| limit(spend.tokens.0 as f64, cap.0 as f64, &cap)),
+        ),
+        meter(text::cost(), cost, budget.cost.and_then(|cap| limit(spent, cap.0, &cap))),
+    ];
+    view! { <dl class="meters">{meters}</dl> }.into_any()
 }
 
 struct Limit {

@@ -26,6 +26,7 @@ pub use self::{
 use crate::{
     app::{App, Screen},
     composer::{Draft, Problem},
+    panel::Panel,
     rpc::Failure,
 };
 
@@ -47,6 +48,7 @@ pub struct Session {
     cursor: StoredValue<Seq>,
     /// Whether the transcript keeps to its end as it grows.
     pub following: RwSignal<bool>,
+    pub panel: RwSignal<Option<Panel>>,
 }
 
 impl Session {
@@ -64,6 +66,7 @@ impl Session {
             loading_older: StoredValue::default(),
             cursor: StoredValue::default(),
             following: RwSignal::new(true),
+            panel: RwSignal::default(),
         };
         on_cleanup(move || app.send_frame(&ClientFrame::Unsubscribe { unsubscribe: id }));
         let loading = session.load();
@@ -147,13 +150,17 @@ impl Session {
         self.older.set(page.events.first().filter(|_| page.has_more).map(|event| event.seq));
     }
 
-    /// `before_adding` runs while the rows are still as they were.
     pub fn load_older(self, before_adding: impl FnOnce() + 'static) {
+        self.load_events(None, Box::new(before_adding));
+    }
+
+    /// Older ones, by default a page. `before_adding` runs while the rows are still as they were.
+    pub fn load_events(self, limit: Option<u32>, before_adding: Box<dyn FnOnce()>) {
         let Some(before) = self.older.get_untracked().filter(|_| !self.loading_older.get_value()) else {
             return;
         };
         self.loading_older.set_value(true);
-        self.request(GetHistory { session_id: self.id(), before: Some(before), limit: None }, move |page| {
+        self.request(GetHistory { session_id: self.id(), before: Some(before), limit }, move |page| {
             self.loading_older.set_value(false);
             if let Some(page) = page {
                 before_adding();

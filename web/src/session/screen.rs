@@ -8,6 +8,8 @@ use crate::{
     app::App,
     composer::composer,
     features,
+    markup::when,
+    panel,
     sidebar::title_or_default,
     text,
     transcript::{command_row, transcript},
@@ -38,6 +40,7 @@ pub fn screen(app: App, id: SessionId) -> AnyView {
             session.load_older(|| ());
         }
     });
+    let takes_prompts = move || session.state.read().parent.is_none();
     let name = move || match phase.get() {
         Phase::Loading => "loading",
         Phase::Hero => "hero",
@@ -46,12 +49,18 @@ pub fn screen(app: App, id: SessionId) -> AnyView {
     view! {
         <main class="session" data-phase=name>
             {header(session)}
+            {panel::open_panel(session)}
             {move || match phase.get() {
                 Phase::Loading => ().into_any(),
                 Phase::Hero => hero().into_any(),
                 Phase::Active => transcript(session).into_any(),
             }}
-            <div class="dock">{features::bars(session)} {composer(session)} {model_hint(app)} {crate::demo::notice(app)}</div>
+            <div class="dock">
+                {features::bars(session)}
+                {when(takes_prompts, move || composer(session).into_any())}
+                {model_hint(app)}
+                {crate::demo::notice(app)}
+            </div>
             {move || (phase.get() == Phase::Hero).then(|| latest_result(session))}
         </main>
     }
@@ -60,7 +69,7 @@ pub fn screen(app: App, id: SessionId) -> AnyView {
 
 fn header(session: Session) -> impl IntoView {
     let title = Memo::new(move |_| title_or_default(&session.state.read().title));
-    Effect::new(move || document().set_title(&text::tab_title(title.get())));
+    Effect::new(move || session.app.set_title(&text::tab_title(title.get())));
     let folder = move || {
         let path = session.workspace.get()?;
         let whole = path.to_string_lossy().into_owned();
@@ -73,6 +82,7 @@ fn header(session: Session) -> impl IntoView {
             {icon_button("icon-button narrow-only", Icon::MENU, text::show_sessions(), show_sessions)}
             <h1>{move || title.get()}</h1>
             {folder}
+            {panel::buttons(session)}
         </header>
     }
 }

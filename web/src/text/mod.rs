@@ -25,13 +25,15 @@ macro_rules! phrases {
     };
 }
 
+mod asking;
 mod common;
 mod composer;
 mod frame;
 mod goal;
+mod panel;
 mod transcript;
 
-pub use self::{common::*, composer::*, frame::*, goal::*, transcript::*};
+pub use self::{asking::*, common::*, composer::*, frame::*, goal::*, panel::*, transcript::*};
 
 const KEY: &str = "goalpost.language";
 

@@ -8,17 +8,20 @@ use shared::{
     transcript::{Node, Row},
 };
 
-use super::{markdown::Markdown, rows::HUGE_BYTES};
+use super::{actions::answer_actions, markdown::Markdown, rows::HUGE_BYTES};
 use crate::{
+    markup::{live, maybe},
     session::Session,
     text,
     widgets::{Icon, clamped, clamped_at, icon, preformatted},
 };
 
-pub fn finished(message: &AssistantMessage) -> AnyView {
+pub fn finished(session: Session, seq: Seq, message: &AssistantMessage) -> AnyView {
     let body = clamped_at(message.text.clone(), usize::MAX, HUGE_BYTES, Markdown::whole);
     let thoughts = (!message.reasoning.trim().is_empty()).then(|| reasoning(whole_reasoning(message)));
-    view! { <article class="answer" data-message="assistant">{thoughts} {body}</article> }.into_any()
+    let actions = answer_actions(session, seq, message.text.clone());
+    view! { <article class="answer" data-message="assistant">{thoughts} {body} {actions}</article> }
+        .into_any()
 }
 
 /// The request whose [`streamed`] view goes on to show this row.
@@ -35,14 +38,14 @@ pub fn streamed(session: Session, request: Seq) -> AnyView {
         let mut since = rows.nodes().rev().take_while(|node| node.anchor.seq > request);
         let node = since.find(|node| streamed_by(session, node) == Some(request))?;
         let Row::Assistant(message) = &node.row else { return None };
-        Some(message.clone())
+        Some((node.anchor.seq, message.clone()))
     });
     // The first message found is final, so from then on the transcript is no longer searched.
     let message =
         Memo::new(move |found: Option<&Option<_>>| found.cloned().flatten().or_else(|| message.get()));
     let has = move |channel, part: fn(&AssistantMessage) -> &str| {
         Memo::new(move |_| match &*message.read() {
-            Some(message) => !part(message).trim().is_empty(),
+            Some((_, message)) => !part(message).trim().is_empty(),
             None => session.live.with(request, channel, |text| !text.trim().is_empty()),
         })
     };
@@ -50,21 +53,27 @@ pub fn streamed(session: Session, request: Seq) -> AnyView {
     let has_reasoning = has(Channel::Reasoning, |message| &message.reasoning);
     let begun = Memo::new(move |_| has_text.get() || has_reasoning.get());
     let thoughts = move || match &*message.read() {
-        Some(message) => whole_reasoning(message),
+        Some((_, message)) => whole_reasoning(message),
         None => session.live.with(request, Channel::Reasoning, preformatted),
     };
     let article = move || {
         let drawing = begun.get().then(Markdown::new)??;
         let body = drawing.view();
         Effect::new(move || match &*message.read() {
-            Some(message) => drawing.finish(&message.text),
-            None => session.live.with(request, Channel::Text, |text| drawing.grow_to(text)),
+            Some((_, message)) => drawing.finish(&message.text),
+            None => session.live.with(request, Channel::Text, |text| {
+                // Beyond this the finished answer is clamped too.
+                drawing.grow_to(&text[..text.floor_char_boundary(HUGE_BYTES)]);
+            }),
         });
         let busy = move || message.read().is_none().then_some("true");
+        let actions =
+            move || maybe(message.get().map(|(seq, message)| answer_actions(session, seq, message.text)));
         Some(view! {
             <article class="answer" data-message="assistant" aria-busy=busy>
                 {move || has_reasoning.get().then(|| reasoning(thoughts.into_any()))}
                 {body}
+                {live(actions)}
             </article>
         })
     };

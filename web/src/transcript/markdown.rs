@@ -7,6 +7,9 @@ use shared::markdown::{self, Align, Kind, Node, Stream, Tail};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{Element, Text};
 
+use super::code;
+use crate::text;
+
 /// A burst is drawn over several frames, so that no one of them holds up typing.
 const BYTES_A_FRAME: usize = 8 * 1024;
 /// A huge backlog takes this share a frame instead.
@@ -47,7 +50,7 @@ impl Markdown {
     pub fn view(&self) -> AnyView {
         let (slot, root) = (NodeRef::<html::Div>::new(), self.0.borrow().root.clone());
         slot.on_load(move |slot| _ = slot.append_child(&root));
-        view! { <div node_ref=slot></div> }.into_any()
+        view! { <div node_ref=slot on:click=code::copy_on_click></div> }.into_any()
     }
 
     pub fn finish(&self, text: &str) {
@@ -95,6 +98,7 @@ impl Drawing {
 
     fn draw_whole(&mut self, text: &str) {
         self.draw(Tail { from: 0, blocks: markdown::parse(text) });
+        code::highlight_when_seen(&self.root);
     }
 
     fn draw(&mut self, Tail { from, blocks }: Tail) {
@@ -114,7 +118,7 @@ fn patch(parent: &web_sys::Node, from: usize, old: &[Node], new: &[Node]) -> Res
             (Node::Text(old), Node::Text(new)) if new.starts_with(old) => {
                 drawn.unchecked_ref::<Text>().append_data(&new[old.len()..])?;
             }
-            (Node::Element(was, old), Node::Element(is, new)) if was == is => patch(&drawn, 0, old, new)?,
+            (Node::Element(was, old), Node::Element(is, new)) if was == is => fill(&drawn, is, old, new)?,
             (_, new) => _ = parent.replace_child(&create(new)?, &drawn)?,
         }
     }
@@ -127,36 +131,50 @@ fn patch(parent: &web_sys::Node, from: usize, old: &[Node], new: &[Node]) -> Res
     Ok(())
 }
 
+fn fill(element: &web_sys::Node, kind: &Kind, old: &[Node], new: &[Node]) -> Result<(), JsValue> {
+    fn text(children: &[Node]) -> &str {
+        if let [Node::Text(text)] = children { text } else { "" }
+    }
+    match kind {
+        Kind::CodeBlock { .. } => code::fill(element, text(old), text(new)),
+        _ => patch(element, 0, old, new),
+    }
+}
+
 fn create(node: &Node) -> Result<web_sys::Node, JsValue> {
     match node {
         Node::Text(text) => Ok(document().create_text_node(text).into()),
         Node::Element(kind, children) => {
             let element = element(kind)?;
-            patch(&element, 0, &[], children)?;
+            fill(&element, kind, &[], children)?;
             Ok(element.into())
         }
     }
 }
 
+pub fn make(tag: &str, attributes: &[(&str, &str)]) -> Result<Element, JsValue> {
+    let element = document().create_element(tag)?;
+    attributes.iter().try_for_each(|(name, value)| element.set_attribute(name, value))?;
+    Ok(element)
+}
+
 fn element(kind: &Kind) -> Result<Element, JsValue> {
-    let make = |tag: &str, attributes: &[(&str, &str)]| {
-        let element = document().create_element(tag)?;
-        attributes.iter().try_for_each(|(name, value)| element.set_attribute(name, value))?;
-        Ok(element)
-    };
     match kind {
         Kind::Paragraph => make("p", &[]),
         Kind::Heading(level) => make(&format!("h{level}"), &[]),
         Kind::Quote => make("blockquote", &[]),
-        Kind::CodeBlock { language } => make("pre", &[("data-language", language), ("tabindex", "0")]),
+        Kind::CodeBlock { language } => code::block(language),
         Kind::List { start: None } => make("ul", &[]),
         Kind::List { start: Some(start) } => make("ol", &[("start", &start.to_string())]),
         Kind::Item => make("li", &[]),
-        Kind::Task { done: false } => make("input", &[("type", "checkbox"), ("disabled", "")]),
-        Kind::Task { done: true } => {
-            make("input", &[("type", "checkbox"), ("disabled", ""), ("checked", "")])
+        Kind::Task { done: false } => {
+            make("input", &[("type", "checkbox"), ("disabled", ""), ("aria-label", &text::todo_pending())])
         }
-        Kind::Table => make("table", &[]),
+        Kind::Task { done: true } => make(
+            "input",
+            &[("type", "checkbox"), ("disabled", ""), ("checked", ""), ("aria-label", &text::done())],
+        ),
+        Kind::Table => make("table", &[("tabindex", "0")]),
         Kind::Row => make("tr", &[]),
         Kind::Cell { head, align } => {
             let class = match align {

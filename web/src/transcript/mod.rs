@@ -1,9 +1,14 @@
 //! The conversation: the fold's rows, then the answer that is being written.
 
+mod actions;
 mod answer;
+mod code;
+pub mod diff;
 mod markdown;
+mod notice;
 mod rows;
 mod scroll;
+mod seek;
 mod tool;
 
 use std::sync::Arc;
@@ -14,8 +19,8 @@ use shared::{
     transcript::{Anchor, Node},
 };
 
-pub use self::rows::command_row;
 use self::scroll::Scroll;
+pub use self::{notice::notice_row, rows::command_row};
 use crate::{
     session::{Session, open_request},
     text,
@@ -24,8 +29,11 @@ use crate::{
 
 pub fn transcript(session: Session) -> impl IntoView {
     let scroll = Scroll::new(session);
+    seek::follow_address(session, scroll);
+    code::start_highlighting(session.app);
     let has_older = Memo::new(move |_| session.older.get().is_some());
-    let in_turn = Memo::new(move |_| session.state.read().turn.is_some());
+    let is_working =
+        Memo::new(move |_| session.state.with(|state| state.turn.is_some() && !state.is_waiting()));
     let request = Memo::new(move |_| open_request(&session.state.read()));
     let older = move || button("button older", text::load_older(), move || scroll.load_older());
     let working = || view! { <p class="working" role="status">{text::working()}</p> };
@@ -47,7 +55,7 @@ pub fn transcript(session: Session) -> impl IntoView {
                             {entry.view(session)}
                         </For>
                     </div>
-                    {move || in_turn.get().then(working)}
+                    {move || is_working.get().then(working)}
                 </div>
             </section>
             {move || (!session.following.get()).then(jump)}

@@ -5,15 +5,15 @@ use shared::{
     command::CommandKind,
     message::Part,
     rpc::session::GetBlob,
-    transcript::{CommandRow, Node, Notice, Row},
+    transcript::{CommandRow, Node, Row},
 };
 
-use super::{answer, tool};
+use super::{actions, answer, notice::notice, tool};
 use crate::{
-    features,
+    asking, features,
     session::Session,
     text,
-    widgets::{Icon, Status, clamped, clamped_at, icon, preformatted},
+    widgets::{Status, clamped, clamped_at, preformatted},
 };
 
 /// An answer or a command's result is meant to be read whole, so only a huge one is clamped.
@@ -21,15 +21,13 @@ pub const HUGE_BYTES: usize = 200_000;
 
 pub fn row(session: Session, node: &Node) -> AnyView {
     match &node.row {
-        Row::User(content) => {
-            view! { <div class="bubble" data-message="user">{parts(session, content)}</div> }.into_any()
-        }
-        Row::Assistant(message) => answer::finished(message),
+        Row::User(content) => actions::user_message(session, node.anchor.seq, content),
+        Row::Assistant(message) => answer::finished(session, node.anchor.seq, message),
         Row::Tool(row) => tool::card(session, node.anchor.seq, row),
         Row::Command(row) => command_row(row),
-        Row::Approval(_) => ().into_any(),
-        Row::Notice(row) => notice(row),
-        Row::Goal(row) => features::goal_row(row),
+        Row::Approval(row) => asking::answered(row),
+        Row::Notice(row) => notice(session, row, node.anchor.seq),
+        Row::Goal(row) => features::goal_row(session, row),
     }
 }
 
@@ -55,7 +53,7 @@ pub fn command_row(row: &CommandRow) -> AnyView {
         Some(CommandKind::Error) => Status::Error,
     };
     let name = row.name.clone().unwrap_or_else(text::command);
-    let result = row.done.as_ref().and_then(|done| done.text.clone());
+    let result = row.done.as_ref().and_then(|done| done.text.as_deref().map(text::from_host));
     view! {
         <div class="command" data-command-result=row.done.is_some().then_some("") data-status=status.name()>
             <div class="label">{status.mark()} {name}</div>
@@ -63,18 +61,4 @@ pub fn command_row(row: &CommandRow) -> AnyView {
         </div>
     }
     .into_any()
-}
-
-fn notice(notice: &Notice) -> AnyView {
-    let (kind, shape, words) = match notice {
-        Notice::Retry { attempt, wait, reason } => ("retry", Icon::ALERT, text::retry(attempt, wait, reason)),
-        Notice::OutputLimit => ("cut", Icon::ALERT, text::output_limit()),
-        Notice::Filtered => ("cut", Icon::ALERT, text::filtered()),
-        Notice::Cancelled => ("cancelled", Icon::STOP, text::cancelled()),
-        Notice::Interrupted => ("interrupted", Icon::ALERT, text::interrupted()),
-        Notice::Failed(reason) => ("failed", Icon::ALERT, text::turn_failed(reason)),
-        _ => return ().into_any(),
-    };
-    view! { <div class="notice" data-notice=kind>{icon(shape)} <div>{clamped(words, preformatted)}</div></div> }
-        .into_any()
 }

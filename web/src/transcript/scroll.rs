@@ -2,7 +2,7 @@
 
 use leptos::{html, prelude::*};
 use wasm_bindgen::prelude::*;
-use web_sys::{HtmlElement, ResizeObserver};
+use web_sys::{Element, HtmlElement, ResizeObserver};
 
 use crate::session::Session;
 
@@ -92,6 +92,15 @@ impl Scroll {
         if top < NEAR_START && !self.session.app.lost.get_untracked() {
             self.load_older();
         }
+    }
+
+    /// Puts a row near the top of the view, and keeps it there.
+    pub fn show(self, row: &Element) {
+        let Some(viewport) = self.viewport.try_get_untracked().flatten() else { return };
+        self.session.following.set(false);
+        self.held.set_value(None);
+        row.scroll_into_view();
+        self.last_top.set_value(viewport.scroll_top());
     }
 
     pub fn load_older(self) {

@@ -9,9 +9,12 @@ use shared::{
     transcript::tool::{DiffLine, ToolRow, diff_lines},
 };
 
-use super::rows::parts;
+use super::{diff, rows::parts};
 use crate::{
+    asking::todos,
+    markup::{div, group, live, maybe, scrolling, session_link, span},
     session::Session,
+    text,
     widgets::{Icon, Status, clamped, icon, preformatted},
 };
 
@@ -25,62 +28,64 @@ pub fn card(session: Session, call: Seq, row: &ToolRow) -> AnyView {
         Some(result) if result.is_error => Status::Error,
         Some(_) => Status::Ok,
     };
-    let subject = row.subject();
+    let (subject, options) = (row.subject(), row.options());
     let headline = compose::clamp(subject.trim(), 1, HEADLINE_BYTES)
         .map_or(subject.clone(), |start| format!("{start}…"));
     let change = row.result.as_ref().and_then(|result| result.diff.as_deref()).map(line_counts);
-    let repeats_subject = change.is_none() && compose::clamp(&subject, 1, SHORT_SUBJECT_BYTES).is_some();
-    let whole = repeats_subject.then(|| view! { <div class="input">{clamped(subject, preformatted)}</div> });
-    let starts_open = status != Status::Ok || change.is_some();
-    let body = match &row.result {
-        Some(result) => outcome(session, result),
-        None => {
-            let output = move || session.live.with(call, Channel::Output, str::to_owned);
-            view! { <pre class="live">{output}</pre> }.into_any()
-        }
+    let todos = row.todos().filter(|_| status == Status::Ok);
+    // A diff or a list says all that the arguments do.
+    let input = (change.is_none() && todos.is_none()).then(|| {
+        let whole = compose::clamp(&subject, 1, SHORT_SUBJECT_BYTES).map(|_| subject.clone());
+        whole.into_iter().chain(options).collect::<Vec<_>>().join("\n")
+    });
+    let input =
+        input.filter(|input| !input.is_empty()).map(|input| scrolling("input", clamped(input, preformatted)));
+    let starts_open = status != Status::Ok || change.is_some() || row.child.is_some();
+    let body = match (&row.result, todos) {
+        (_, Some(todos)) => scrolling("output", todos::items(&todos)),
+        (Some(result), _) => scrolling("output", outcome(session, result)),
+        (None, _) => live_output(session, call),
     };
+    let child = row
+        .child
+        .clone()
+        .map(|child| div("child", vec![session_link(session.app, child, text::open_child())]));
     let name = row.call.name.clone();
+    let summary = vec![
+        status.mark(),
+        span("name", name.clone()),
+        span("subject", headline),
+        maybe(change),
+        icon(Icon::CHEVRON),
+    ];
     view! {
-        <details class="tool" data-tool=name.clone() data-status=status.name() open=starts_open>
-            <summary>
-                {status.mark()}
-                <span class="name">{name.clone()}</span>
-                <span class="subject">{headline}</span>
-                {change}
-                {icon(Icon::CHEVRON)}
-            </summary>
-            {whole}
-            <div class="output" tabindex="0">{body}</div>
+        <details class="tool" data-tool=name data-status=status.name() open=starts_open>
+            <summary>{summary}</summary>
+            {group(vec![maybe(input), body, maybe(child)])}
         </details>
     }
     .into_any()
 }
 
+fn live_output(session: Session, call: Seq) -> AnyView {
+    let output = Memo::new(move |_| session.live.with(call, Channel::Output, str::to_owned));
+    live(move || {
+        maybe(
+            Some(&*output.read())
+                .filter(|text| !text.is_empty())
+                .map(|text| scrolling("output", preformatted(text))),
+        )
+    })
+}
+
 fn outcome(session: Session, result: &ToolResult) -> AnyView {
     match &result.diff {
-        Some(changes) => clamped(changes.clone(), diff),
-        None => parts(session, &result.content).into_any(),
+        Some(changes) => clamped(changes.clone(), diff::lines),
+        None => group(parts(session, &result.content)),
     }
 }
 
 fn line_counts(diff: &str) -> AnyView {
-    let count = |wanted| diff_lines(diff).filter(|(kind, _)| *kind == wanted).count();
-    view! {
-        <span class="count added">{format!("+{}", count(DiffLine::Added))}</span>
-        <span class="count removed">{format!("−{}", count(DiffLine::Removed))}</span>
-    }
-    .into_any()
-}
-
-fn diff(diff: &str) -> AnyView {
-    let line = |(kind, line): (_, &str)| {
-        let class = match kind {
-            DiffLine::Hunk => "hunk",
-            DiffLine::Added => "added",
-            DiffLine::Removed => "removed",
-            DiffLine::Context => "context",
-        };
-        view! { <div class=class>{line.to_owned()}</div> }
-    };
-    view! { <div class="diff">{diff_lines(diff).map(line).collect_view()}</div> }.into_any()
+    let count = |wanted| diff_lines(diff).filter(|(kind, _)| *kind == wanted).count() as u64;
+    diff::counts(count(DiffLine::Added), count(DiffLine::Removed))
 }

@@ -1,0 +1,113 @@
+//! The files that a session or one of its turns changed. A file's diff is fetched when it is opened.
+
+use leptos::prelude::*;
+use shared::{
+    checkpoint::{ChangeKind, FileChange},
+    ids::Seq,
+    rpc::changes::{Changes, GetChanges},
+};
+
+use crate::{
+    markup::{div, fold, group, keyed, live, maybe, paragraph, scrolling, span, when},
+    session::Session,
+    text,
+    transcript::diff,
+    widgets::{button, clamped},
+};
+
+const FILES_AT_FIRST: usize = 200;
+
+pub fn change_kind(kind: ChangeKind) -> String {
+    match kind {
+        ChangeKind::Added => text::file_added(),
+        ChangeKind::Modified => text::file_modified(),
+        ChangeKind::Deleted => text::file_deleted(),
+    }
+}
+
+pub fn file_line(file: &FileChange) -> AnyView {
+    group(vec![
+        span("path mono", file.path.clone()),
+        span("aside", change_kind(file.kind)),
+        diff::counts(file.added, file.removed),
+    ])
+}
+
+pub fn changes(session: Session, turn: Option<u64>) -> AnyView {
+    let changes = current(session, turn, None);
+    let shown = RwSignal::new(FILES_AT_FIRST);
+    let count = move || changes.read().as_ref().map(|changes| changes.files.len());
+    let paths = move || {
+        let changes = changes.read();
+        changes
+            .iter()
+            .flat_map(|changes| &changes.files)
+            .take(shown.get())
+            .map(|file| file.path.clone())
+            .collect()
+    };
+    let file = move |path: String| {
+        let path = StoredValue::new(path);
+        let line = move || {
+            let changes = changes.read();
+            maybe(
+                changes
+                    .iter()
+                    .flat_map(|changes| &changes.files)
+                    .find(|file| file.path == *path.read_value())
+                    .map(file_line),
+            )
+        };
+        let patch = move || {
+            let change = current(session, turn, Some(path.get_value()));
+            let draw = move || maybe(change.get().map(|change| clamped(change.patch, diff::lines)));
+            scrolling("listing", live(draw))
+        };
+        fold("fold file", vec![live(line)], patch)
+    };
+    let gap = move || {
+        let reason = changes.read().as_ref().and_then(|changes| changes.unavailable.clone());
+        maybe(reason.map(|reason| paragraph("warning", text::no_checkpoints(text::from_host(&reason)))))
+    };
+    let is_empty =
+        move || changes.read().as_ref().is_some_and(|it| it.files.is_empty() && it.unavailable.is_none());
+    let show_all = move || button("show-all", text::show_all(), move || shown.set(usize::MAX));
+    div(
+        "entries",
+        vec![
+            live(gap),
+            when(is_empty, || paragraph("aside", text::no_changes())),
+            keyed(paths, file),
+            when(move || count() > Some(shown.get()), show_all),
+        ],
+    )
+}
+
+/// Fetched again, one request at a time, at the moments when no tool call or command is changing files.
+fn current(session: Session, turn: Option<u64>, path: Option<String>) -> Memo<Option<Changes>> {
+    let (fetched, busy) = (RwSignal::new(None), RwSignal::new(false));
+    let last_rest = Memo::new(move |before: Option<&Seq>| {
+        let state = session.state.read();
+        let at_rest =
+            state.commands.is_empty() && state.turn.as_ref().is_none_or(|turn| turn.request.is_some());
+        before.copied().filter(|_| !at_rest).unwrap_or(state.seq)
+    });
+    Effect::new(move |asked_at: Option<Seq>| {
+        let now = last_rest.get();
+        if busy.get() || asked_at == Some(now) {
+            return asked_at.unwrap_or(now);
+        }
+        *busy.write_untracked() = true;
+        let max_bytes = path.is_none().then_some(0);
+        let request =
+            GetChanges { session_id: session.id(), from: turn, to: turn, path: path.clone(), max_bytes };
+        session.request(request, move |changes| {
+            if changes.is_some() {
+                fetched.try_set(changes);
+            }
+            busy.try_set(false);
+        });
+        now
+    });
+    Memo::new(move |_| fetched.get())
+}

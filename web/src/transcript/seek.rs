@@ -1,0 +1,59 @@
+//! `?at=<seq>` in the address: the row of that event is loaded, brought into view and marked.
+
+use leptos::prelude::*;
+use shared::ids::Seq;
+use web_sys::{Element, UrlSearchParams};
+
+use super::scroll::Scroll;
+use crate::session::Session;
+
+const MARK: &str = "data-found";
+/// Events to load before the one that is sought, so that its row is whole and has some context.
+const CONTEXT: u64 = 40;
+
+pub fn follow_address(session: Session, scroll: Scroll) {
+    let sought = RwSignal::new(None);
+    // Every navigation sets the screen, also one within the session.
+    Effect::new(move || {
+        session.app.screen.track();
+        if let Ok(Some(marked)) = document().query_selector(&format!("[{MARK}]")) {
+            _ = marked.remove_attribute(MARK);
+        }
+        sought.set(in_address());
+    });
+    Effect::new(move || {
+        let Some(at) = sought.get() else { return };
+        session.following.set(false);
+        let from = Seq(at.0.saturating_sub(CONTEXT));
+        match session.older.get().filter(|oldest| *oldest > from) {
+            Some(oldest) => session.load_events((oldest.0 - from.0).try_into().ok(), Box::new(|| ())),
+            None => {
+                *sought.write_untracked() = None;
+                request_animation_frame(move || {
+                    _ = row_of(session, scroll, at).map(|row| reveal(scroll, &row))
+                });
+            }
+        }
+    });
+}
+
+fn in_address() -> Option<Seq> {
+    let query = UrlSearchParams::new_with_str(&window().location().search().ok()?).ok()?;
+    query.get("at")?.parse().ok().map(Seq)
+}
+
+/// An event with no row, as after a rewind, gives the next row.
+fn row_of(session: Session, scroll: Scroll, at: Seq) -> Option<Element> {
+    let (transcript, rows) = (session.transcript.try_read_untracked()?, scroll.rows.try_get_untracked()??);
+    let own = transcript.nodes().position(|node| node.anchor.seq == at || node.last == at);
+    let index = own.or_else(|| transcript.nodes().position(|node| node.anchor.seq > at));
+    index.map_or_else(|| rows.last_element_child(), |index| rows.children().item(index as u32))
+}
+
+fn reveal(scroll: Scroll, row: &Element) {
+    _ = row.set_attribute(MARK, "");
+    if row.tag_name() == "DETAILS" {
+        _ = row.set_attribute("open", "");
+    }
+    scroll.show(row);
+}
