@@ -13,7 +13,7 @@ use shared::{
     settings::{ModelName, Permissions},
 };
 
-use crate::{agent::RetryPolicy, goal::GoalConfig, model::ProviderConfig};
+use crate::{agent::RetryPolicy, goal::GoalConfig, mcp, model::ProviderConfig};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -23,6 +23,7 @@ pub struct Config {
     pub providers: BTreeMap<String, ProviderConfig>,
     pub goal: GoalConfig,
     pub retry: RetryPolicy,
+    pub mcp: BTreeMap<String, mcp::Written>,
 }
 
 /// The configuration with the command line applied.
@@ -32,6 +33,7 @@ pub struct Settings {
     pub permissions: Permissions,
     pub goal: GoalConfig,
     pub retry: RetryPolicy,
+    pub mcp: BTreeMap<String, mcp::Written>,
     pub without: Vec<View>,
     /// The container is the sandbox.
     pub container: bool,
@@ -41,7 +43,7 @@ pub struct Settings {
 
 impl Settings {
     pub fn new(config: Config, config_file: PathBuf, workspace: PathBuf) -> Self {
-        let Config { permissions, goal, retry, .. } = config;
+        let Config { permissions, goal, retry, mcp, .. } = config;
         let permissions = permissions.unwrap_or_default();
         Self {
             config_file,
@@ -49,6 +51,7 @@ impl Settings {
             permissions,
             goal,
             retry,
+            mcp,
             without: Vec::new(),
             container: false,
             demo: false,
@@ -70,6 +73,9 @@ impl Config {
         })?;
         if let Some(key) = config.goal.budget().empty_limit() {
             bail!("{}: goal.{key} must be more than zero", file.display());
+        }
+        if let Some((name, _)) = config.mcp.iter().find(|(_, server)| !server.has_one_target()) {
+            bail!("{}: mcp.{name} needs either `command` or `url`", file.display());
         }
         Ok(config)
     }

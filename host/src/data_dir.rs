@@ -9,7 +9,11 @@ use std::{
 };
 
 use anyhow::Context;
+use serde::{Serialize, de::DeserializeOwned};
 use shared::ids::SessionId;
+use tempfile::NamedTempFile;
+
+use crate::store::content_id;
 
 #[derive(Clone)]
 pub struct DataDir(PathBuf);
@@ -53,6 +57,36 @@ impl DataDir {
         let token = crate::random_id();
         file.write_all(token.as_bytes())?;
         Ok(token)
+    }
+
+    /// The name of a JSON file that belongs to one workspace.
+    pub fn workspace_file(kind: &str, workspace: &Path) -> PathBuf {
+        format!("{kind}/{}.json", content_id(workspace.as_os_str().as_encoded_bytes())).into()
+    }
+
+    pub fn read_json<T: DeserializeOwned + Default>(&self, name: &Path) -> io::Result<T> {
+        match fs::read(self.0.join(name)) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(T::default()),
+            json => Ok(serde_json::from_slice(&json?)?),
+        }
+    }
+
+    /// Atomic, durable, and one process at a time.
+    pub fn change_json<T: Serialize + DeserializeOwned + Default, U>(
+        &self,
+        name: &Path,
+        edit: impl FnOnce(&mut T) -> U,
+    ) -> io::Result<U> {
+        let _alone = self.lock_setup()?;
+        let (file, mut content) = (self.0.join(name), self.read_json(name)?);
+        let (folder, outcome) = (file.parent().unwrap_or(&self.0), edit(&mut content));
+        fs::create_dir_all(folder)?;
+        let mut draft = NamedTempFile::new_in(folder)?;
+        draft.write_all(&serde_json::to_vec_pretty(&content)?)?;
+        draft.as_file().sync_all()?;
+        draft.persist(&file)?;
+        File::open(folder)?.sync_all()?;
+        Ok(outcome)
     }
 
     /// Waits for its turn at work that processes must not do at once.

@@ -29,6 +29,7 @@ pub struct Host {
     pub(crate) feeds: Feeds,
     pub(crate) sandbox: Probe,
     pub(crate) jobs: AllJobs,
+    pub(crate) mcp: crate::mcp::Servers,
 }
 
 impl Host {
@@ -41,8 +42,9 @@ impl Host {
     ) -> anyhow::Result<Arc<Self>> {
         let store = Store::open(&data).await?;
         let (sessions, feeds) = (Sessions::default(), Feeds::default());
-        let (sandbox, jobs) = Default::default();
-        let host = Arc::new(Self { settings, data, store, models, registry, sessions, feeds, sandbox, jobs });
+        let (sandbox, jobs, mcp) = Default::default();
+        let host =
+            Arc::new(Self { settings, data, store, models, registry, sessions, feeds, sandbox, jobs, mcp });
         host.recover_sessions().await?;
         Ok(host)
     }

@@ -13,6 +13,7 @@ mod fork;
 mod goal;
 mod host;
 mod library;
+mod mcp;
 pub mod model;
 mod permissions;
 mod registry;
@@ -21,8 +22,10 @@ mod server;
 pub mod session;
 pub mod shell;
 mod store;
+mod team;
 mod text;
 pub mod tools;
+mod trust;
 mod worktree;
 
 pub use self::{

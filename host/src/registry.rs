@@ -15,8 +15,9 @@ use shared::{
 use crate::{
     Host,
     agent::Hook,
-    commands::{self, Command},
+    commands::{self, Catalog, Command},
     goal, session,
+    team::Place,
     tools::{self, AnyTool, Tool, Tools},
 };
 
@@ -27,6 +28,8 @@ type AnyMethod = Box<dyn Fn(Arc<Host>, Bytes) -> BoxFuture<'static, Result<Vec<u
 #[derive(Default)]
 pub struct Registry {
     pub(crate) commands: BTreeMap<String, Command>,
+    /// They read the disk for commands that depend on the session.
+    pub(crate) command_finders: Vec<fn(&Place, &mut Catalog)>,
     pub(crate) tools: Tools,
     pub(crate) methods: BTreeMap<String, AnyMethod>,
     pub(crate) hooks: Vec<Box<dyn Hook>>,
@@ -52,6 +55,8 @@ impl Registry {
         crate::assist::register(&mut registry)?;
         crate::connections::register(&mut registry)?;
         crate::library::register(&mut registry)?;
+        crate::team::register(&mut registry)?;
+        crate::mcp::register(&mut registry)?;
         goal::register(&mut registry)?;
         Ok(registry)
     }

@@ -83,8 +83,9 @@ impl Turn {
             };
             session.append(EventBody::ToolResult(result));
             session.run_hooks(|hook, session| hook.tool_finished(session, observation));
-            observation
         };
-        self.session.call(log).await
+        self.session.call(log).await?;
+        self.credit_owner(observation).await?;
+        Ok(observation)
     }
 }

@@ -1,6 +1,9 @@
 //! Child sessions: a fresh context with a log of its own, under its parent's permissions and budgets.
 
-use std::sync::Arc;
+use std::sync::{
+    Arc,
+    atomic::{AtomicU64, Ordering},
+};
 
 use shared::{
     event::{EventBody, TurnOutcome},
@@ -11,13 +14,15 @@ use shared::{
 };
 use tokio_util::sync::CancellationToken;
 
-use super::Turn;
+use super::{Observation, Turn};
 use crate::{
     host::defect,
     model::Model,
     session::{Session, SessionHandle},
     tools::Tools,
 };
+
+const RECENT_EVENTS: u32 = 20;
 
 /// What a child is for.
 pub(crate) struct Role {
@@ -26,6 +31,18 @@ pub(crate) struct Role {
     pub tools: Tools,
     /// `None`: the parent's model.
     pub model: Option<ModelName>,
+    /// `None`: its tool calls are no part of its owner's work, as a judge's are not.
+    pub findings: Option<Arc<Findings>>,
+}
+
+/// What a child's tool calls brought, in any order, reduced to a number.
+#[derive(Default)]
+pub(crate) struct Findings(AtomicU64);
+
+impl Findings {
+    pub fn fingerprint(&self) -> u64 {
+        self.0.load(Ordering::Relaxed)
+    }
 }
 
 /// Kept in the child's session, where each of its turns finds it.
@@ -67,6 +84,18 @@ impl Turn {
         self.role.is_some()
     }
 
+    pub(super) async fn credit_owner(&self, observation: Observation) -> Result<(), RpcError> {
+        let Some(findings) = self.role.as_ref().and_then(|role| role.findings.as_ref()) else {
+            return Ok(());
+        };
+        if !observation.refused {
+            findings.0.fetch_add(observation.result, Ordering::Relaxed);
+        }
+        self.owner
+            .call(move |owner| owner.run_hooks(|hook, owner| hook.tool_finished(owner, observation)))
+            .await
+    }
+
     /// What a child spends counts for its owner.
     pub(super) async fn charge_owner(&self, usage: Option<Usage>) -> Result<(), RpcError> {
         if let Some(usage) = usage.filter(|_| self.is_child()) {
@@ -84,6 +113,16 @@ impl Child {
 
     pub async fn model(&self) -> Result<Model, RpcError> {
         self.session.call(|child| child.model()).await?
+    }
+
+    /// The text of its latest answer.
+    pub async fn last_words(&self) -> Result<String, RpcError> {
+        let recent = self.session.host().store.history(self.session.key(), None, RECENT_EVENTS).await?;
+        let text = recent.events.into_iter().rev().find_map(|event| match event.body {
+            EventBody::AssistantMessage(message) => Some(message.text),
+            _ => None,
+        });
+        Ok(text.unwrap_or_default())
     }
 
     /// One turn. It halts when the parent's does, and dropping the future cancels it.

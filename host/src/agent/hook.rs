@@ -6,7 +6,10 @@ use async_trait::async_trait;
 use shared::{event::TurnOutcome, message::Author, rpc::RpcError};
 
 use super::{Observation, Turn};
-use crate::{session::Session, tools::ToolError};
+use crate::{
+    session::Session,
+    tools::{ToolError, Tools},
+};
 
 /// Methods that take the session run in its task, and their events share the loop's commit.
 /// The async ones run in the turn's task, and are dropped by a cancel.
@@ -16,6 +19,11 @@ pub trait Hook: Send + Sync {
     fn idle(&self, _session: &mut Session) {}
 
     async fn turn_started(&self, _turn: &Turn) -> Result<(), RpcError> {
+        Ok(())
+    }
+
+    /// Tools that depend on the session. They hold for the whole turn, and for its children.
+    async fn add_tools(&self, _turn: &Turn, _tools: &mut Tools) -> Result<(), RpcError> {
         Ok(())
     }
 

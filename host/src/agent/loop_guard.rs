@@ -32,6 +32,7 @@ pub struct Observation {
 impl Observation {
     pub(super) fn of(call: &ToolCall, outcome: &Result<Output, ToolError>) -> Self {
         let result = match outcome {
+            Ok(Output { rests_on: Some(findings), .. }) => *findings,
             Ok(output) => {
                 fingerprint((&output.text, &output.diff, output.image.as_ref().map(|(_, bytes)| bytes)))
             }

@@ -27,7 +27,10 @@ use self::{
     child::Lineage, compaction::Need, conversation::Conversation, loop_guard::LoopGuard, preamble::Preamble,
     request::Stop,
 };
-pub(crate) use self::{child::Role, inspect::sent_request};
+pub(crate) use self::{
+    child::{Findings, Role},
+    inspect::sent_request,
+};
 pub use self::{hook::Hook, loop_guard::Observation, retry::RetryPolicy};
 use crate::{
     model::{ModelError, ModelErrorKind},
@@ -41,6 +44,7 @@ pub struct Turn {
     pub owner: SessionHandle,
     pub source: Author,
     role: Option<Arc<Role>>,
+    tools: Tools,
     halt: CancellationToken,
     /// Kept from turn to turn, so that each reads only the events that are new.
     conversation: Arc<Mutex<Conversation>>,
@@ -53,14 +57,23 @@ impl Turn {
             Some(Lineage { owner, role }) => (owner, Some(role)),
             None => (session.handle(), None),
         };
-        Self { session: session.handle(), owner, source, role, halt, conversation }
+        let tools = role.as_ref().map_or(&session.host().registry.tools, |role| &role.tools).clone();
+        Self { session: session.handle(), owner, source, role, tools, halt, conversation }
     }
 
     /// The session closes whatever this leaves open, so it may return, or be dropped, at any point.
-    pub(crate) async fn run(self) -> Result<TurnOutcome, RpcError> {
-        let hooks = &self.session.host().registry.hooks;
+    pub(crate) async fn run(mut self) -> Result<TurnOutcome, RpcError> {
+        let host = self.session.host().clone();
+        let hooks = &host.registry.hooks;
         for hook in hooks {
             hook.turn_started(&self).await?;
+        }
+        if !self.is_child() {
+            let mut added = Tools::new();
+            for hook in hooks {
+                hook.add_tools(&self, &mut added).await?;
+            }
+            self.tools.extend(added);
         }
         let outcome = match self.run_steps().await {
             Ok(outcome) => outcome,
@@ -126,7 +139,7 @@ impl Turn {
     }
 
     pub(crate) fn tools(&self) -> &Tools {
-        self.role.as_ref().map_or(&self.session.host().registry.tools, |role| &role.tools)
+        &self.tools
     }
 }
 

@@ -12,6 +12,10 @@ use std::{path::PathBuf, process::ExitCode};
 use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
 use shared::terminal::inert;
 use tokio::signal::unix::{Signal, SignalKind, signal};
+use tracing_subscriber::{
+    filter::{LevelFilter, Targets},
+    prelude::*,
+};
 
 use self::{options::HostOptions, run::RunOptions, serve::ServeOptions};
 use crate::{DuplicateName, Registry};
@@ -55,7 +59,9 @@ pub fn main(registry: Result<Registry, DuplicateName>) -> ExitCode {
             "--listen, --no-open, --allow-host and --without go after the subcommand, serve or demo";
         Cli::command().error(ErrorKind::ArgumentConflict, misplaced).exit();
     }
-    tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).init();
+    // The MCP library logs servers' addresses, which may hold keys.
+    let wanted = Targets::new().with_default(LevelFilter::INFO).with_target("rmcp", LevelFilter::OFF);
+    tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).finish().with(wanted).init();
     let run = || {
         let (registry, runtime) = (registry?, tokio::runtime::Runtime::new()?);
         let outcome = match cli.action.unwrap_or(Action::Serve(cli.serve)) {

@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use shared::{
-    command::{Client, CommandDone, CommandKind, CommandRun},
+    command::{Client, CommandDone, CommandKind, CommandRun, is_valid_name},
     event::EventBody,
     ids::{InvocationId, RequestId},
     rpc::{
@@ -13,10 +13,11 @@ use shared::{
 };
 use tokio::sync::oneshot;
 
-use super::{CommandError, CommandResult, Started, Success};
+use super::{Catalog, Command, CommandError, CommandResult, Started, Success};
 use crate::{
     host::defect,
     session::{Ended, INTERRUPTED_COMMAND, Session, SessionHandle},
+    team::Place,
 };
 
 const NAME_CHARS_SHOWN: usize = 60;
@@ -31,18 +32,30 @@ pub struct Invocation {
 type Answer = Result<Accepted, RpcError>;
 
 pub async fn run(session: &SessionHandle, invocation: Invocation) -> Answer {
+    let name = &invocation.name;
+    // A built-in command never waits for the disk.
+    let found = if is_valid_name(name) && !session.host().registry.commands.contains_key(name) {
+        Place::of(session).look(Catalog::of).await?.commands.remove(name)
+    } else {
+        None
+    };
     let (answer, answered) = oneshot::channel();
-    session.call(|session| start(session, invocation, answer)).await?;
+    session.call(|session| start(session, invocation, found, answer)).await?;
     answered.await.unwrap_or_else(|_| Err(defect()))
 }
 
-fn start(session: &mut Session, invocation: Invocation, answer: oneshot::Sender<Answer>) {
+fn start(
+    session: &mut Session,
+    invocation: Invocation,
+    found: Option<Command>,
+    answer: oneshot::Sender<Answer>,
+) {
     let Invocation { name, args, source, request } = invocation;
     if let Err(refusal) = session.refuse_if_child() {
         return drop(answer.send(Err(refusal)));
     }
     let host = session.host().clone();
-    let Some(command) = host.registry.commands.get(&name) else {
+    let Some(command) = host.registry.commands.get(&name).or(found.as_ref()) else {
         let name: String = name.chars().take(NAME_CHARS_SHOWN).collect();
         let unknown =
             ErrorCode::UnknownCommand.with(format!("Unknown command: /{name}. /help lists the commands."));

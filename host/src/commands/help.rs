@@ -1,13 +1,18 @@
 //! `/help`.
 
-use super::Command;
+use super::{Catalog, Command};
+use crate::{shell::inert, team::Place};
 
 pub(super) fn command() -> Command {
-    Command::immediate("help", "List the commands", |session, _| {
-        let lines = session.host().registry.commands.values().map(|Command { info, .. }| match &info.hint {
-            Some(hint) => format!("/{} {hint} — {}", info.name, info.description),
-            None => format!("/{} — {}", info.name, info.description),
-        });
-        Ok(lines.collect::<Vec<_>>().join("\n").into())
+    Command::spawning("help", "List the commands", |session, _| {
+        let place = Place::of(&session.handle());
+        Ok(async move {
+            let catalog = place.look(Catalog::of).await?;
+            let lines = catalog.listing(&place.host).into_iter().map(|info| match &info.hint {
+                Some(hint) => format!("/{} {hint} — {}", info.name, info.description),
+                None => format!("/{} — {}", info.name, info.description),
+            });
+            Ok(inert(&lines.chain(catalog.notes).collect::<Vec<_>>().join("\n")).into())
+        })
     })
 }

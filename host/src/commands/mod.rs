@@ -6,7 +6,7 @@ mod prompts;
 mod settings;
 mod shell;
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use futures::{FutureExt, future::BoxFuture};
 use shared::{
@@ -20,7 +20,7 @@ use shared::{
 };
 
 pub(crate) use self::dispatch::{Invocation, run};
-use crate::{DuplicateName, Host, Registry, session::Session};
+use crate::{DuplicateName, Host, Registry, session::Session, team::Place};
 
 pub type CommandResult = Result<Success, CommandError>;
 
@@ -117,6 +117,28 @@ impl Command {
     }
 }
 
+/// The commands that a session has beside the built-in ones.
+#[derive(Default)]
+pub(crate) struct Catalog {
+    pub commands: BTreeMap<String, Command>,
+    /// What was meant as a command and is none, and why.
+    pub notes: Vec<String>,
+}
+
+impl Catalog {
+    fn of(place: &Place) -> Self {
+        let mut catalog = Self::default();
+        place.host.registry.command_finders.iter().for_each(|find| find(place, &mut catalog));
+        catalog
+    }
+
+    /// With the built-in ones, by name.
+    fn listing(&self, host: &Host) -> Vec<CommandInfo> {
+        let all: BTreeMap<_, _> = self.commands.iter().chain(&host.registry.commands).collect();
+        all.into_values().map(|command| command.info.clone()).collect()
+    }
+}
+
 pub(crate) fn register(registry: &mut Registry) -> Result<(), DuplicateName> {
     registry.command(help::command())?;
     registry.command(crate::agent::compaction::command())?;
@@ -128,10 +150,8 @@ pub(crate) fn register(registry: &mut Registry) -> Result<(), DuplicateName> {
 }
 
 async fn list(host: Arc<Host>, body: ListCommands) -> Result<CommandList, RpcError> {
-    host.store.record(&body.session_id).await?;
-    Ok(CommandList {
-        commands: host.registry.commands.values().map(|command| command.info.clone()).collect(),
-    })
+    let place = Place::find(host, body.session_id).await?;
+    Ok(CommandList { commands: place.look(Catalog::of).await?.listing(&place.host) })
 }
 
 async fn complete(host: Arc<Host>, body: CompleteCommand) -> Result<Completions, RpcError> {

@@ -2,7 +2,7 @@
 
 use futures::FutureExt;
 use shared::goal::{
-    COMMAND, Hold,
+    COMMAND, Hold, TermsPatch,
     grammar::{self, GoalInput, HINT, USAGE, WORDS},
     transition::{GoalError, Operation},
 };
@@ -25,7 +25,7 @@ fn start(session: &mut Session, args: &str) -> Result<Started, CommandError> {
             Some(working) => status::describe("Goal", &working.goal, &working.evidence),
             None => format!("{}\n{USAGE}", GoalError::NoGoal),
         },
-        GoalInput::Create(patch) => operate(session, Operation::Create(patch))?,
+        GoalInput::Create(patch) => create(session, patch)?,
         GoalInput::Edit(patch) => operate(session, Operation::Edit(patch))?,
         GoalInput::Pause => operate(session, Operation::Pause(Hold::Paused))?,
         GoalInput::Resume => operate(session, Operation::Resume)?,
@@ -34,6 +34,11 @@ fn start(session: &mut Session, args: &str) -> Result<Started, CommandError> {
         GoalInput::Restore => return settle(session, Settlement::Restore, "Restored"),
     };
     Ok(Started::Done(text.into()))
+}
+
+/// Returns what the person is told.
+pub(crate) fn create(session: &mut Session, terms: TermsPatch) -> Result<String, GoalError> {
+    operate(session, Operation::Create(terms))
 }
 
 fn operate(session: &mut Session, operation: Operation) -> Result<String, GoalError> {

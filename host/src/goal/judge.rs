@@ -51,7 +51,12 @@ impl Working {
         let mut tools: Tools = call.turn.tools().clone();
         tools.retain(|name, _| READING_TOOLS.contains(&name.as_str()));
         tools.insert(GiveVerdict::NAME.into(), AnyTool::new(GiveVerdict(ruling.clone())));
-        let role = Role { system: Some(INSTRUCTIONS), tools, model: host.settings.goal.judge_model.clone() };
+        let role = Role {
+            system: Some(INSTRUCTIONS),
+            tools,
+            model: host.settings.goal.judge_model.clone(),
+            findings: None,
+        };
         let judge = call.turn.start_child(call.seq, role).await?;
 
         // About a quarter of a small context, which leaves room to read files.

@@ -1,5 +1,5 @@
-//! The goal feature. Nothing outside this module names it, except to call [`register`] and to read its
-//! configuration.
+//! The goal feature. Nothing outside this module names it, except to call [`register`], to read its
+//! configuration and to [`create`] a saved goal.
 
 mod changes;
 mod checks;
@@ -24,8 +24,8 @@ use shared::{
     rpc::RpcError,
 };
 
-pub(crate) use self::config::GoalConfig;
 use self::progress::Progress;
+pub(crate) use self::{command::create, config::GoalConfig};
 use crate::{
     DuplicateName, Registry,
     session::{Session, SessionHandle},

@@ -7,9 +7,10 @@ use std::{
 };
 
 use etcetera::{BaseStrategy, choose_base_strategy};
+use shared::ids::SessionId;
 
 use super::{git, places, real_path};
-use crate::session::SessionHandle;
+use crate::{Host, session::SessionHandle};
 
 /// From open to closed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,17 +42,20 @@ pub(crate) struct Policy {
 impl Policy {
     /// It reads the disk, and holds for one call.
     pub fn of(session: &SessionHandle) -> Self {
-        let host = session.host();
+        Self::within(session.host(), session.workspace(), session.id())
+    }
+
+    pub fn within(host: &Host, workspace: &Path, session: &SessionId) -> Self {
         let mut policy = Self {
-            workspace: session.workspace().into(),
-            scratch: host.data.path().join("scratch").join(session.id().as_str()),
+            workspace: workspace.into(),
+            scratch: host.data.path().join("scratch").join(session.as_str()),
             home: env::home_dir().and_then(|home| home.canonicalize().ok()),
             zones: BTreeMap::new(),
             folders_to_hold: Vec::new(),
             files_to_hold: Vec::new(),
         };
         policy.mark_in_home(&[""], Zone::ReadOnly);
-        policy.mark(session.workspace(), Zone::Writable);
+        policy.mark(workspace, Zone::Writable);
         policy.zones.insert(policy.scratch.clone(), Zone::Writable);
         policy.mark_in_home(places::CREDENTIALS, Zone::Secret);
         for paths in places::CREDENTIAL_PATH_VARIABLES.iter().filter_map(env::var_os) {

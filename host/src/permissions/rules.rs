@@ -1,16 +1,15 @@
 //! Approvals that last. Those for always are kept in the data folder, out of any repository's reach.
 
-use std::{fs, io, io::Write, path::PathBuf};
+use std::{io, path::PathBuf};
 
 use shared::{
     approval::{Action, ApprovalRequest, Rule},
     event::EventBody,
     rpc::{ErrorCode, RpcError, approval::Rules},
 };
-use tempfile::NamedTempFile;
 
 use super::command_rule::has_prefix;
-use crate::{session::Session, store::content_id};
+use crate::{data_dir::DataDir, session::Session};
 
 pub(super) fn allows(rule: &Rule, request: &ApprovalRequest) -> bool {
     let (Action::Command { command } | Action::Check { command }) = &request.action else {
@@ -27,7 +26,7 @@ pub(super) fn allows(rule: &Rule, request: &ApprovalRequest) -> bool {
 }
 
 pub(super) fn list(session: &Session) -> Result<Rules, RpcError> {
-    let always = load(session).map_err(|error| failure(session, &error))?;
+    let always = session.host().data.read_json(&file(session)).map_err(|error| failure(session, &error))?;
     Ok(Rules { session: session.state().asking.rules.clone(), always })
 }
 
@@ -52,36 +51,15 @@ pub(super) fn revoke(session: &mut Session, rule: Rule) -> Result<(), RpcError> 
     Ok(())
 }
 
-fn folder(session: &Session) -> PathBuf {
-    session.host().data.path().join("rules")
-}
-
 fn file(session: &Session) -> PathBuf {
-    folder(session).join(format!("{}.json", content_id(session.workspace().as_os_str().as_encoded_bytes())))
-}
-
-fn load(session: &Session) -> io::Result<Vec<Rule>> {
-    match fs::read(file(session)) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
-        json => Ok(serde_json::from_slice(&json?)?),
-    }
+    DataDir::workspace_file("rules", session.workspace())
 }
 
 fn change(session: &Session, edit: impl FnOnce(&mut Vec<Rule>)) -> Result<(), RpcError> {
-    let rewrite = || {
-        let _alone = session.host().data.lock_setup()?;
-        let mut rules = load(session)?;
-        edit(&mut rules);
-        fs::create_dir_all(folder(session))?;
-        let mut draft = NamedTempFile::new_in(folder(session))?;
-        draft.write_all(&serde_json::to_vec_pretty(&rules)?)?;
-        draft.as_file().sync_all()?;
-        draft.persist(file(session))?;
-        fs::File::open(folder(session))?.sync_all()
-    };
-    rewrite().map_err(|error| failure(session, &error))
+    session.host().data.change_json(&file(session), edit).map_err(|error| failure(session, &error))
 }
 
 fn failure(session: &Session, error: &io::Error) -> RpcError {
-    ErrorCode::Storage.with(format!("Cannot use the rules in {}: {error}", file(session).display()))
+    let file = session.host().data.path().join(file(session));
+    ErrorCode::Storage.with(format!("Cannot use the rules in {}: {error}", file.display()))
 }

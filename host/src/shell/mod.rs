@@ -21,6 +21,8 @@ pub(crate) use self::{
 };
 use crate::{DuplicateName, Host, Registry, agent::Turn, permissions::Refusal};
 
+pub(crate) const TOKEN_VARIABLE: &str = "GOALPOST_TOKEN";
+
 pub struct Finished {
     pub exit: Exit,
     /// Stdout and stderr together. Of a long output: its head, a notice and its tail.
@@ -86,7 +88,7 @@ pub async fn run_check(
 
 /// Keeps the providers' keys and the host's token from a program.
 pub fn scrub(host: &Host, command: &mut Command) {
-    command.env_remove("GOALPOST_TOKEN");
+    command.env_remove(TOKEN_VARIABLE);
     for variable in host.models.key_variables() {
         command.env_remove(variable);
     }

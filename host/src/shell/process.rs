@@ -20,6 +20,30 @@ const READ_BYTES: usize = 64 * 1024;
 const SHOW_INTERVAL: Duration = Duration::from_millis(30);
 /// How long the output may stay open after the end, held by a process that could not be killed.
 const DRAIN_LIMIT: Duration = Duration::from_secs(1);
+const LAST_WORDS_BYTES: usize = 1_500;
+
+/// How a command that conversed ended.
+pub(crate) struct Ending {
+    report: Report,
+    /// The end of its stderr.
+    last_words: String,
+}
+
+impl Ending {
+    /// `given_up` is why the host hung up on it, if it did.
+    pub fn describe(self, given_up: Option<&str>) -> String {
+        let cause = match (self.report, given_up) {
+            (Err(cause), _) => format!("it could not run: {cause}"),
+            (Ok(Exit::Signal(_)), Some(reason)) => reason.into(),
+            (Ok(exit), _) => format!("it ended ({exit})"),
+        };
+        if self.last_words.is_empty() {
+            cause
+        } else {
+            format!("{cause}. It last wrote:\n{}", self.last_words)
+        }
+    }
+}
 
 /// Dropping it ends the command and everything that the command started.
 pub(crate) struct Process {
@@ -51,6 +75,26 @@ impl Process {
         let (mut lifeline, output) = pipes.expect("a supervisor has pipes");
         lifeline.write_all((serde_json::to_string(launch)? + "\n").as_bytes()).await?;
         Ok(Self { supervisor, lifeline: Some(lifeline), output })
+    }
+
+    /// Its stdout and stdin, and its end. Closing its stdin ends it.
+    pub fn into_conversation(self) -> ((ChildStdout, ChildStdin), impl Future<Output = Ending>) {
+        let Self { mut supervisor, lifeline, output } = self;
+        let pipes = lifeline.zip(supervisor.stderr.take());
+        let (input, mut errors) = pipes.expect("a supervisor has pipes");
+        let ending = async move {
+            let (mut tail, mut cut) = (Vec::new(), false);
+            while let Ok(1..) = (&mut errors).take(READ_BYTES as u64).read_buf(&mut tail).await {
+                cut |= tail.drain(..tail.len().saturating_sub(LAST_WORDS_BYTES)).count() > 0;
+            }
+            let _ = supervisor.wait().await;
+            let tail = String::from_utf8_lossy(&tail);
+            let (words, report) = tail.rsplit_once('\n').unwrap_or_default();
+            // Half a line could hold half a secret, which nothing would know to hide.
+            let words = if cut { words.split_once('\n').unwrap_or_default().1 } else { words };
+            Ending { report: read_report(report.as_bytes()), last_words: words.trim().into() }
+        };
+        ((output, input), ending)
     }
 
     /// Whatever came with the line is lost.
@@ -115,9 +159,11 @@ impl Process {
         };
         let _ = timeout(DRAIN_LIMIT, drain).await;
         let report = self.supervisor.wait_with_output().await?.stderr;
-        let report: Report =
-            serde_json::from_slice(&report).unwrap_or(Err("its supervisor was killed".into()));
-        let exit = report.map_err(ShellError::Start)?;
+        let exit = read_report(&report).map_err(ShellError::Start)?;
         Ok(if self.lifeline.is_some() { exit } else { Exit::TimedOut })
     }
+}
+
+fn read_report(json: &[u8]) -> Report {
+    serde_json::from_slice(json).unwrap_or(Err("its supervisor was killed".into()))
 }

@@ -3,13 +3,15 @@
 //!
 //! Its stdin brings the [`Launch`] and then stays open for as long as the command is wanted.
 //! Its stdout is the command's output, and its stderr reports how the command ended.
+//! A command that converses also gets the rest of stdin, and its stderr comes before the report's line.
 
 use std::{
     ffi::OsString,
-    io::{self, Write},
+    io::{self, Read, Write},
     os::{fd::AsFd, unix::process::CommandExt},
     path::PathBuf,
-    process::{Command, ExitCode, Stdio},
+    process::{Child, ChildStdin, Command, ExitCode, Stdio},
+    sync::mpsc,
     thread,
 };
 
@@ -29,6 +31,8 @@ pub(crate) struct Launch {
     pub placeholders: Vec<Placeholder>,
     /// Paths for Landlock to close.
     pub hidden: Vec<PathBuf>,
+    /// It speaks a protocol on its stdin and stdout.
+    pub converses: bool,
 }
 
 /// The error is why the command could not start.
@@ -38,7 +42,7 @@ pub(super) type Report = Result<Exit, String>;
 pub(crate) fn main() -> Option<ExitCode> {
     std::env::args_os().nth(1).filter(|argument| argument == ARGUMENT)?;
     let report: Report = supervise().map_err(|error| error.to_string());
-    let _ = io::stderr().write_all(&serde_json::to_vec(&report).unwrap_or_default());
+    let _ = write!(io::stderr(), "\n{}", serde_json::to_string(&report).unwrap_or_default());
     Some(ExitCode::SUCCESS)
 }
 
@@ -55,9 +59,10 @@ fn supervise() -> io::Result<Exit> {
     if !launch.hidden.is_empty() {
         landlock::hide(&launch.hidden)?;
     }
-    let command = start(&launch.argv)?;
+    let mut child = start(&launch)?;
+    let (command, input) = (Pid::from_child(&child), child.stdin.take());
     thread::spawn(move || {
-        let _ = io::copy(&mut io::stdin(), &mut io::sink());
+        relay_stdin(input);
         let _ = kill_process(command, Signal::KILL);
     });
     let exit = wait_for(command);
@@ -66,13 +71,28 @@ fn supervise() -> io::Result<Exit> {
     exit
 }
 
-fn start(argv: &[OsString]) -> io::Result<Pid> {
-    let (program, arguments) = argv.split_first().ok_or(io::ErrorKind::InvalidInput)?;
-    let output = io::stdout().as_fd().try_clone_to_owned()?;
-    let child =
-        Command::new(program).args(arguments).stdin(Stdio::null()).stderr(output).process_group(0).spawn();
+/// Until it closes. Another thread writes, so that a command that does not read cannot hide the host's end.
+fn relay_stdin(input: Option<ChildStdin>) {
+    let (chunks, to_write) = mpsc::channel::<Vec<u8>>();
+    if let Some(mut input) = input {
+        thread::spawn(move || to_write.iter().try_for_each(|chunk| input.write_all(&chunk)));
+    }
+    let mut buffer = [0; 8192];
+    while let Ok(length @ 1..) = io::stdin().read(&mut buffer) {
+        let _ = chunks.send(buffer[..length].into());
+    }
+}
+
+fn start(launch: &Launch) -> io::Result<Child> {
+    let (program, arguments) = launch.argv.split_first().ok_or(io::ErrorKind::InvalidInput)?;
+    let (input, errors) = if launch.converses {
+        (Stdio::piped(), Stdio::inherit())
+    } else {
+        (Stdio::null(), io::stdout().as_fd().try_clone_to_owned()?.into())
+    };
+    let child = Command::new(program).args(arguments).stdin(input).stderr(errors).process_group(0).spawn();
     let named = |error| io::Error::other(format!("{}: {error}", program.display()));
-    Ok(Pid::from_child(&child.map_err(named)?))
+    child.map_err(named)
 }
 
 fn wait_for(command: Pid) -> io::Result<Exit> {

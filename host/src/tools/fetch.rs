@@ -3,7 +3,7 @@
 use std::{error::Error, time::Duration};
 
 use encoding_rs::{Encoding, UTF_8};
-use reqwest::{Client, Response, header, redirect};
+use reqwest::{Client, ClientBuilder, Response, header, redirect};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use shared::{
@@ -78,18 +78,19 @@ async fn permit(call: &Call<'_>, url: &Url, approved: &mut Vec<String>) -> Resul
 }
 
 async fn get(url: &Url) -> reqwest::Result<Response> {
+    http_client(url).timeout(TIME_LIMIT).build()?.get(url.clone()).send().await
+}
+
+/// It follows no redirect, which would take a request and its headers to a host that nobody approved.
+pub(crate) fn http_client(url: &Url) -> ClientBuilder {
     let agent = concat!("goalpost/", env!("CARGO_PKG_VERSION"));
-    let mut client =
-        Client::builder().user_agent(agent).timeout(TIME_LIMIT).redirect(redirect::Policy::none());
+    let client = Client::builder().user_agent(agent).redirect(redirect::Policy::none());
     let is_loopback = url.host().is_some_and(|host| match host {
         Host::Domain(name) => name == "localhost",
         Host::Ipv4(address) => address.is_loopback(),
         Host::Ipv6(address) => address.is_loopback(),
     });
-    if is_loopback {
-        client = client.no_proxy();
-    }
-    client.build()?.get(url.clone()).send().await
+    if is_loopback { client.no_proxy() } else { client }
 }
 
 fn failure(url: &Url, error: &(dyn Error + 'static)) -> ToolError {

@@ -5,14 +5,18 @@ mod fetch;
 mod files;
 mod question;
 mod search;
+mod task;
 mod todo;
 mod tool;
 
 use std::borrow::Cow;
 
-pub(crate) use self::files::{decode, open_file};
-pub(crate) use self::tool::{AnyTool, Tools};
-pub use self::tool::{Call, Output, Tool, ToolError};
+pub use self::tool::{AnyTool, Call, Output, Tool, ToolError, Tools};
+pub(crate) use self::{
+    fetch::http_client,
+    files::{IMAGE_BYTES, decode, image_type, open_file},
+    tool::{Running, RunsJson, parse_arguments},
+};
 use crate::{DuplicateName, Registry};
 
 pub(crate) fn register(registry: &mut Registry) -> Result<(), DuplicateName> {
@@ -24,6 +28,7 @@ pub(crate) fn register(registry: &mut Registry) -> Result<(), DuplicateName> {
     registry.tool(bash::Bash)?;
     registry.tool(bash::Job)?;
     registry.tool(fetch::Fetch)?;
+    registry.tool(task::Task)?;
     registry.tool(todo::SetTodos)?;
     registry.tool(question::AskQuestion)
 }

@@ -57,6 +57,8 @@ pub struct Output {
     pub image: Option<(ImageType, Vec<u8>)>,
     pub diff: Option<String>,
     pub file: Option<SeenFile>,
+    /// When `text` is a model's own words, which prove no progress: a fingerprint of the work behind them.
+    pub rests_on: Option<u64>,
 }
 
 impl Output {
@@ -81,30 +83,30 @@ impl<E: std::error::Error> From<E> for ToolError {
     }
 }
 
-type Running<'a> = BoxFuture<'a, Result<Output, ToolError>>;
+pub(crate) type Running<'a> = BoxFuture<'a, Result<Output, ToolError>>;
 
-trait RunsJson: Send + Sync {
+pub(crate) trait RunsJson: Send + Sync {
     fn run_json<'a>(&'a self, call: &'a Call<'a>, arguments: &'a str) -> Running<'a>;
 }
 
 impl<T: Tool> RunsJson for T {
     fn run_json<'a>(&'a self, call: &'a Call<'a>, arguments: &'a str) -> Running<'a> {
-        let run = async move {
-            let args = serde_json::from_str(arguments).map_err(|error| {
-                let problem = if error.is_eof() { "were cut off" } else { "are not valid" };
-                ToolError(format!("The call was not run: its arguments {problem} ({error}). Send it again."))
-            })?;
-            self.run(call, args).await
-        };
-        run.boxed()
+        async move { self.run(call, parse_arguments(arguments)?).await }.boxed()
     }
 }
 
+pub(crate) fn parse_arguments<T: DeserializeOwned>(arguments: &str) -> Result<T, ToolError> {
+    serde_json::from_str(arguments).map_err(|error| {
+        let problem = if error.is_eof() { "were cut off" } else { "are not valid" };
+        ToolError(format!("The call was not run: its arguments {problem} ({error}). Send it again."))
+    })
+}
+
 /// By name, and so in an order that never changes.
-pub(crate) type Tools = BTreeMap<String, AnyTool>;
+pub type Tools = BTreeMap<String, AnyTool>;
 
 #[derive(Clone)]
-pub(crate) struct AnyTool {
+pub struct AnyTool {
     pub spec: ToolSpec,
     pub read_only: bool,
     tool: Arc<dyn RunsJson>,
@@ -124,10 +126,15 @@ impl AnyTool {
             description: T::DESCRIPTION.into(),
             parameters: parameters.into(),
         };
-        Self { spec, read_only: T::READ_ONLY, tool: Arc::new(tool) }
+        Self::described(spec, T::READ_ONLY, tool)
     }
 
-    pub fn run<'a>(&'a self, call: &'a Call<'a>, arguments: &'a str) -> Running<'a> {
+    /// For a tool that is known only at run time.
+    pub(crate) fn described(spec: ToolSpec, read_only: bool, tool: impl RunsJson + 'static) -> Self {
+        Self { spec, read_only, tool: Arc::new(tool) }
+    }
+
+    pub(crate) fn run<'a>(&'a self, call: &'a Call<'a>, arguments: &'a str) -> Running<'a> {
         self.tool.run_json(call, arguments)
     }
 }

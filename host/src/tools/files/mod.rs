@@ -12,7 +12,10 @@ use shared::message::SeenFile;
 use similar::TextDiff;
 use tokio::task::spawn_blocking;
 
-pub(crate) use self::disk::open_file;
+pub(crate) use self::{
+    disk::open_file,
+    read::{IMAGE_BYTES, image_type},
+};
 pub(super) use self::{edit::Edit, read::Read, write::Write};
 use super::{Call, Output, ToolError};
 use crate::{permissions::Target, store::content_id};

@@ -17,7 +17,7 @@ const DEFAULT_LINES: usize = 2_000;
 const MAX_BYTES: usize = 48_000;
 const LINE_BYTES: usize = 2_000;
 /// As base64 this is 5 MB, the most that every provider accepts.
-const IMAGE_BYTES: usize = 3_750_000;
+pub(crate) const IMAGE_BYTES: usize = 3_750_000;
 
 pub(in crate::tools) struct Read;
 
@@ -86,7 +86,7 @@ fn numbered(text: &str, first: usize, limit: usize) -> Result<String, ToolError>
     Ok(shown)
 }
 
-fn image_type(content: &[u8]) -> Option<ImageType> {
+pub(crate) fn image_type(content: &[u8]) -> Option<ImageType> {
     match content {
         [0x89, b'P', b'N', b'G', ..] => Some(ImageType::Png),
         [0xff, 0xd8, 0xff, ..] => Some(ImageType::Jpeg),

@@ -1,0 +1,8 @@
+//! MCP servers, trust, a team's commands and skills, sub-tasks, and the documented RPC.
+
+mod commands;
+mod mcp;
+mod rig;
+mod skills;
+mod task;
+mod trust;

@@ -1,0 +1,196 @@
+//! The `key: value` lines between `---` at the top of a Markdown file.
+//!
+//! This is the part of YAML that such files use, read as their authors mean it: a YAML parser refuses the
+//! common `argument-hint: [issue] [priority]`, and cuts `description: Fix #12` short.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, bail, ensure};
+
+pub(super) struct Document<'a> {
+    /// Keys are in lower case, with `-` for `_`.
+    pub fields: BTreeMap<String, Field<'a>>,
+    pub body: &'a str,
+}
+
+pub(super) struct Field<'a> {
+    /// What follows the colon.
+    first: &'a str,
+    /// The indented lines and list items under it.
+    rest: Vec<&'a str>,
+}
+
+impl<'a> Document<'a> {
+    pub fn parse(text: &'a str) -> anyhow::Result<Self> {
+        let is_fence = |line: &str| line.trim_end() == "---";
+        let mut lines = text.split_inclusive('\n').zip(1..).skip_while(|(line, _)| line.trim().is_empty());
+        let mut fields: Vec<(String, Field)> = Vec::new();
+        if !lines.next().is_some_and(|(line, _)| is_fence(line.trim_start())) {
+            return Ok(Self { fields: BTreeMap::new(), body: text.trim() });
+        }
+        let end = loop {
+            let (line, number) = lines.next().context("its front matter is never closed with ---")?;
+            let line = line.trim_end();
+            match (fields.last_mut(), line.split_once(':')) {
+                _ if is_fence(line) => break number,
+                _ if line.starts_with('#') => {}
+                (Some((_, field)), _) if line.is_empty() || line.starts_with([' ', '\t', '-']) => {
+                    field.rest.push(line);
+                }
+                (None, _) if line.is_empty() => {}
+                (_, Some((key, value))) => {
+                    let key = key.trim().to_lowercase().replace('_', "-");
+                    ensure!(
+                        fields.iter().all(|(other, _)| *other != key),
+                        "line {number}: `{key}` is given twice"
+                    );
+                    fields.push((key, Field { first: value.trim(), rest: Vec::new() }));
+                }
+                _ => bail!("line {number}: expected `key: value`, or --- to close the front matter"),
+            }
+        };
+        let header: usize = text.split_inclusive('\n').take(end).map(str::len).sum();
+        Ok(Self { fields: fields.into_iter().collect(), body: text[header..].trim() })
+    }
+
+    pub fn text(&self, key: &str) -> Option<String> {
+        self.fields.get(key).map(Field::text).filter(|text| !text.is_empty())
+    }
+
+    pub fn flag(&self, key: &str) -> anyhow::Result<Option<bool>> {
+        match self.fields.get(key).map(|field| without_comment(&field.text()).to_lowercase()).as_deref() {
+            None => Ok(None),
+            Some("true" | "yes" | "on") => Ok(Some(true)),
+            Some("false" | "no" | "off") => Ok(Some(false)),
+            Some(_) => bail!("`{key}` must be true or false"),
+        }
+    }
+}
+
+impl Field<'_> {
+    pub fn text(&self) -> String {
+        scalar(self.first, &self.rest)
+    }
+
+    /// One value, `[one, two]`, or a `- item` on each line.
+    pub fn list(&self) -> anyhow::Result<Vec<String>> {
+        let lines = self.rest.iter().copied().filter(|line| !line.trim_start().starts_with('#'));
+        let lines: Vec<&str> = lines.skip_while(|line| line.is_empty()).collect();
+        let marker = lines.first().map(|line| format!("{}- ", &line[..indent(line)]));
+        let is_bare = self.first.is_empty() || self.first.starts_with('#');
+        if let Some(marker) = marker.filter(|marker| is_bare && lines[0].starts_with(marker)) {
+            let items = lines.chunk_by(|_, next| !next.starts_with(&marker));
+            let item = |lines: &[&str]| {
+                let is_item = |line: &&str| line.trim_start().starts_with("- ");
+                let first = lines[0][marker.len()..].trim();
+                ensure!(
+                    first.starts_with(['|', '>']) || !lines[1..].iter().any(is_item),
+                    "its items are not aligned"
+                );
+                Ok(scalar(first, &lines[1..]))
+            };
+            return items.map(item).collect();
+        }
+        let text = self.text();
+        let is_bracketed = self.first.starts_with('[') || is_bare;
+        let Some(inner) = text.strip_prefix('[').and_then(|it| it.strip_suffix(']')).filter(|_| is_bracketed)
+        else {
+            return Ok(vec![text]);
+        };
+        ensure!(
+            !self.first.starts_with("[ ") && !self.first.starts_with("[["),
+            "it could be a list or a shell test. Write each value on a line of its own, after `- `"
+        );
+        let (mut items, mut rest) = (Vec::new(), inner.trim());
+        while !rest.is_empty() {
+            let plain =
+                || rest.split_once(',').map_or((rest.into(), ""), |(it, rest)| (it.trim().into(), rest));
+            let (item, after) = quoted(rest).unwrap_or_else(plain);
+            items.push(item);
+            rest = after.trim_start().trim_start_matches(',').trim_start();
+        }
+        Ok(items)
+    }
+}
+
+/// For values in which ` #` has no meaning of its own.
+pub(super) fn without_comment(text: &str) -> &str {
+    text.split_once(" #").map_or(text, |(value, _)| value).trim()
+}
+
+fn indent(line: &str) -> usize {
+    line.len() - line.trim_start_matches([' ', '\t']).len()
+}
+
+fn scalar(first: &str, rest: &[&str]) -> String {
+    let filled = rest.iter().filter(|line| !line.is_empty());
+    if matches!(first, "|" | "|-" | "|+") {
+        let margin = filled.map(|line| indent(line)).min().unwrap_or_default();
+        let lines: Vec<&str> = rest.iter().map(|line| line.get(margin..).unwrap_or_default()).collect();
+        return lines.join("\n").trim().into();
+    }
+    let is_folded = matches!(first, ">" | ">-" | ">+");
+    let lines = filled.map(|line| line.trim()).filter(|line| is_folded || !line.starts_with('#'));
+    let line = [if is_folded { "" } else { first }].into_iter().chain(lines).collect::<Vec<_>>().join(" ");
+    match quoted(line.trim()) {
+        Some((text, after)) if !is_folded && (after.is_empty() || after.trim_start().starts_with('#')) => {
+            text
+        }
+        _ => line.trim().into(),
+    }
+}
+
+/// A value in quotes, and what follows it.
+fn quoted(text: &str) -> Option<(String, &str)> {
+    let mut chars = text.char_indices().peekable();
+    let (_, quote) = chars.next().filter(|(_, c)| matches!(c, '"' | '\''))?;
+    let mut value = String::new();
+    while let Some((at, c)) = chars.next() {
+        match (quote, c) {
+            ('\'', '\'') if chars.next_if(|(_, next)| *next == '\'').is_some() => value.push(c),
+            ('"', '\\') => match chars.next_if(|(_, next)| "\"\\n".contains(*next)) {
+                Some((_, 'n')) => value.push('\n'),
+                escaped => value.push(escaped.map_or(c, |(_, next)| next)),
+            },
+            _ if c == quote => return Some((value, &text[at + 1..])),
+            _ => value.push(c),
+        }
+    }
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn list(value: &str) -> anyhow::Result<Vec<String>> {
+        Document::parse(&format!("---\nkey:{value}\nnext: 1\n---\nbody"))?.fields["key"].list()
+    }
+
+    #[test]
+    fn values_are_read_as_people_write_them() {
+        for (value, expected) in [
+            (" Fix #12: now", vec!["Fix #12: now"]),
+            (" 'it''s' # note", vec!["it's"]),
+            (r#" "say \"a\" \d""#, vec![r#"say "a" \d"#]),
+            (r#" "./a b" && "./c""#, vec![r#""./a b" && "./c""#]),
+            (" one\n  two", vec!["one two"]),
+            (" >-\n  one\n  two\n", vec!["one two"]),
+            (" |\n  if a; then\n    b\n  fi", vec!["if a; then\n  b\nfi"]),
+            (" [a b, \"c, d\"]", vec!["a b", "c, d"]),
+            (" \"[ -f a ]\"", vec!["[ -f a ]"]),
+            ("\n- a\n- 'b'", vec!["a", "b"]),
+            (" # two\n\n  - [ -f a ]\n  # note\n  - |\n    b\n    c", vec!["[ -f a ]", "b\nc"]),
+        ] {
+            assert_eq!(list(value).unwrap(), expected, "{value}");
+        }
+    }
+
+    #[test]
+    fn what_is_ambiguous_is_an_error() {
+        for value in [" [ -f a ]", " a\nkey: b", " a\nno colon", "\n  - a\n   - b"] {
+            assert!(list(value).is_err(), "{value}");
+        }
+        assert!(Document::parse("---\nkey: a\n").is_err());
+    }
+}

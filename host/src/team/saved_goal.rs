@@ -1,0 +1,79 @@
+//! A command whose front matter makes it a goal.
+
+use std::{fmt::Display, str::FromStr};
+
+use anyhow::{Context, anyhow, bail, ensure};
+use shared::goal::{Limit, TermsPatch};
+
+use super::{
+    arguments,
+    front_matter::{Document, without_comment},
+};
+
+const PROOF_KEYS: [&str; 3] = ["check", "checks", "protect"];
+const BUDGET_KEYS: [&str; 4] = ["rounds", "time", "tokens", "cost"];
+const OTHER_KEYS: [&str; 5] = ["goal", "judge", "name", "description", "argument-hint"];
+
+/// Everything but the objective. `None`: it is an ordinary command.
+pub(super) fn terms(document: &Document) -> anyhow::Result<Option<TermsPatch>> {
+    let first_of =
+        |keys: &[&'static str]| keys.iter().copied().find(|key| document.fields.contains_key(*key));
+    if !document.flag("goal")?.unwrap_or(first_of(&PROOF_KEYS).is_some()) {
+        return match first_of(&PROOF_KEYS).or(first_of(&BUDGET_KEYS)) {
+            Some(key) => bail!("`{key}` counts only for a goal. Add `goal: true`"),
+            None => Ok(None),
+        };
+    }
+    // A misspelt budget or check must not be dropped in silence.
+    let known = [&PROOF_KEYS[..], &BUDGET_KEYS, &OTHER_KEYS].concat();
+    if let Some(key) = document.fields.keys().find(|key| !known.contains(&key.as_str())) {
+        bail!("a goal has no `{key}`. It may have: {}", known.join(", "));
+    }
+    let checks = [list(document, "check")?, list(document, "checks")?].concat();
+    ensure!(
+        !checks.iter().any(|check| check.contains(arguments::ALL)),
+        "a check cannot use {}: arguments go only into the objective",
+        arguments::ALL
+    );
+    let protect = list(document, "protect")?.iter().map(|glob| without_comment(glob).into()).collect();
+    Ok(Some(TermsPatch {
+        objective: None,
+        checks: Some(checks),
+        protect: Some(protect),
+        judge: document.flag("judge")?,
+        rounds: value(document, "rounds")?,
+        time: value(document, "time")?,
+        tokens: value(document, "tokens")?,
+        cost: value(document, "cost")?,
+    }))
+}
+
+/// For `/trust`. Quotes and escapes keep a value from hiding part of itself.
+pub(super) fn describe(terms: &TermsPatch, objective: &str) -> Vec<String> {
+    let mut lines = vec![format!("goal {objective:?}")];
+    lines.extend(terms.checks.iter().flatten().map(|check| format!("runs the check {check:?}")));
+    lines.extend(terms.protect.iter().flatten().map(|glob| format!("protects {glob:?}")));
+    lines.extend(terms.judge.filter(|judge| !judge).map(|_| "has no judge".into()));
+    lines.extend(terms.rounds.map(|rounds| format!("rounds: {rounds}")));
+    lines.extend(terms.time.map(|time| format!("time: {time}")));
+    lines.extend(terms.tokens.map(|tokens| limit("tokens", tokens)));
+    lines.extend(terms.cost.map(|cost| limit("cost", cost)));
+    lines
+}
+
+fn limit(name: &str, Limit(limit): Limit<impl Display>) -> String {
+    limit.map_or_else(|| format!("{name}: no limit"), |limit| format!("{name}: {limit}"))
+}
+
+fn list(document: &Document, key: &str) -> anyhow::Result<Vec<String>> {
+    let Some(field) = document.fields.get(key) else { return Ok(Vec::new()) };
+    let values = field.list().with_context(|| format!("`{key}`"))?;
+    ensure!(!values.iter().any(String::is_empty), "`{key}` has no value");
+    Ok(values)
+}
+
+fn value<T: FromStr<Err: Display>>(document: &Document, key: &str) -> anyhow::Result<Option<T>> {
+    let parse =
+        |text: String| without_comment(&text).parse().map_err(|error| anyhow!("`{key}: {text}`: {error}"));
+    document.fields.get(key).map(|field| parse(field.text())).transpose()
+}
