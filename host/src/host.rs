@@ -65,7 +65,7 @@ impl Host {
         let method =
             method.ok_or_else(|| ErrorCode::UnknownMethod.with(format!("There is no method {name}.")))?;
         // In a task of its own, a method outlives a caller that hangs up, and its panic is only an error.
-        tokio::spawn(method(self.clone(), body)).await.unwrap_or_else(|_| Err(defect()))
+        tokio::spawn((method.handler)(self.clone(), body)).await.unwrap_or_else(|_| Err(defect()))
     }
 
     pub(crate) async fn shut_down(self: &Arc<Self>) {

@@ -7,8 +7,12 @@ use std::{
 
 use axum::body::Bytes;
 use futures::{FutureExt, future::BoxFuture};
+use schemars::{JsonSchema, SchemaGenerator};
+use serde_json::{Value, json};
 use shared::{
     command::is_valid_name,
+    event::Event,
+    live::{ClientFrame, HostFrame},
     rpc::{ErrorCode, Method, RpcError},
 };
 
@@ -22,7 +26,13 @@ use crate::{
 };
 
 /// A method with JSON on both sides.
-type AnyMethod = Box<dyn Fn(Arc<Host>, Bytes) -> BoxFuture<'static, Result<Vec<u8>, RpcError>> + Send + Sync>;
+type Handler = Box<dyn Fn(Arc<Host>, Bytes) -> BoxFuture<'static, Result<Vec<u8>, RpcError>> + Send + Sync>;
+
+pub(crate) struct AnyMethod {
+    pub handler: Handler,
+    /// The schemas of its body and its value.
+    describe: fn(&mut SchemaGenerator) -> Value,
+}
 
 /// Sorted maps, so that lists and model requests never depend on the order of registration.
 #[derive(Default)]
@@ -76,7 +86,7 @@ impl Registry {
 
     pub fn method<M, F>(&mut self, handler: fn(Arc<Host>, M) -> F) -> Result<(), DuplicateName>
     where
-        M: Method,
+        M: Method<Value: JsonSchema> + JsonSchema,
         F: Future<Output = Result<M::Value, RpcError>> + Send + 'static,
     {
         let erased = move |host, body: Bytes| {
@@ -86,7 +96,25 @@ impl Registry {
             }
             .boxed()
         };
-        insert(&mut self.methods, M::NAME.into(), Box::new(erased))
+        let describe = |types: &mut SchemaGenerator| json!({ "body": types.subschema_for::<M>(), "value": types.subschema_for::<M::Value>() });
+        insert(&mut self.methods, M::NAME.into(), AnyMethod { handler: Box::new(erased), describe })
+    }
+
+    /// The RPC as one JSON Schema document.
+    pub(crate) fn schema(&self) -> Value {
+        let mut types = SchemaGenerator::default();
+        let methods = self.methods.iter().map(|(name, method)| (name.clone(), (method.describe)(&mut types)));
+        let methods: Value = methods.collect();
+        json!({
+            "$schema": types.settings().meta_schema,
+            "title": concat!("Goalpost ", env!("CARGO_PKG_VERSION"), " RPC"),
+            "methods": methods,
+            "error": types.subschema_for::<RpcError>(),
+            "event": types.subschema_for::<Event>(),
+            "clientFrame": types.subschema_for::<ClientFrame>(),
+            "hostFrame": types.subschema_for::<HostFrame>(),
+            "$defs": types.definitions(),
+        })
     }
 }
 

@@ -11,6 +11,7 @@ use crate::{
 };
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Asking {
     pub approvals: Vec<Open<ApprovalRequest>>,
     pub questions: Vec<Open<Question>>,
@@ -19,6 +20,7 @@ pub struct Asking {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Open<T> {
     /// The event that asked, which an answer names as its `request`.
     pub seq: Seq,
@@ -27,6 +29,7 @@ pub struct Open<T> {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Question {
     /// The `tool/call` that waits, if it is in this session.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -37,6 +40,7 @@ pub struct Question {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct QuestionAnswer {
     pub request: Seq,
     /// Absent when the person declines, or there is no person.

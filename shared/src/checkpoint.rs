@@ -9,6 +9,7 @@ use crate::{
 };
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct FileChange {
     /// From the workspace's root. Bytes that are not UTF-8 are replaced.
     pub path: String,
@@ -19,6 +20,7 @@ pub struct FileChange {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum ChangeKind {
     Added,
@@ -38,6 +40,7 @@ impl std::fmt::Display for ChangeKind {
 
 /// The workspace just before the turn's first tool call that could change it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct CheckpointStart {
     pub turn: u64,
     pub snapshot: SnapshotId,
@@ -47,6 +50,7 @@ pub struct CheckpointStart {
 
 /// A file tool is about to write a file that snapshots may not cover.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "file", rename_all = "lowercase")]
 pub enum CheckpointFile {
     New {
@@ -65,6 +69,7 @@ pub enum CheckpointFile {
 
 /// The turn changed `before` into `after`. Both hold the ignored files that its file tools wrote.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct CheckpointEnd {
     pub turn: u64,
     pub before: SnapshotId,
@@ -82,6 +87,7 @@ pub struct CheckpointEnd {
 
 /// Stored before a rewind touches a file. Both snapshots hold only the files that it is to change.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct RewindStart {
     /// It goes back to just before this turn.
     pub turn: u64,
@@ -91,6 +97,7 @@ pub struct RewindStart {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct RewindEnd {
     /// The turns whose changes to files it took back.
     pub undone: Vec<u64>,
@@ -100,6 +107,7 @@ pub struct RewindEnd {
 
 /// The checkpoints' share of a session's state.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct CheckpointState {
     /// The checkpoint that has no end yet. After a cancel or a crash it outlasts its turn.
     pub open: Option<OpenCheckpoint>,
@@ -108,6 +116,7 @@ pub struct CheckpointState {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct OpenCheckpoint {
     pub seq: Seq,

@@ -17,6 +17,7 @@ use crate::{
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Event {
     pub seq: Seq,
     pub time: UnixMillis,
@@ -25,6 +26,7 @@ pub struct Event {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "type", content = "data", rename_all_fields = "camelCase")]
 pub enum EventBody {
     #[serde(rename = "command/run")]
@@ -174,6 +176,7 @@ impl EventBody {
 
 /// When a prompt sent during a turn reaches the model.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum PromptMode {
     /// In a turn of its own, after this one.
@@ -185,6 +188,7 @@ pub enum PromptMode {
 
 /// With the messages before it, everything that one request held.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct RequestHeader {
     pub model: ModelName,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -195,6 +199,7 @@ pub struct RequestHeader {
 
 /// From here on the model is sent `summary` in place of the messages before `keep_from`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Compaction {
     pub summary: String,
@@ -205,6 +210,7 @@ pub struct Compaction {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "outcome", rename_all = "lowercase")]
 pub enum TurnOutcome {
     /// The model had nothing more to do.

@@ -14,6 +14,7 @@ pub const EVENTS_PATH: &str = "/api/events";
 pub const HEARTBEAT_MILLIS: u64 = 750;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(untagged)]
 pub enum ClientFrame {
     /// Always the first frame.
@@ -32,6 +33,7 @@ pub enum ClientFrame {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "kind", rename_all = "lowercase", rename_all_fields = "camelCase")]
 pub enum HostFrame {
     /// The token was accepted.
@@ -55,6 +57,7 @@ pub enum HostFrame {
 
 /// Text that is still being written. It is no event: the finished message or result replaces it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Delta {
     pub session_id: SessionId,
@@ -67,6 +70,7 @@ pub struct Delta {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Channel {
     Reasoning,

@@ -12,6 +12,7 @@ use crate::{
 
 /// Content with its bytes in place, as a client sends it and a provider receives it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename_all = "lowercase", rename_all_fields = "camelCase")]
 pub enum Block {
     Text {
@@ -32,6 +33,7 @@ impl Block {
 
 /// Content as it is logged: an image's bytes are stored once, outside the event.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename_all = "lowercase", rename_all_fields = "camelCase")]
 pub enum Part {
     Text { text: String },
@@ -58,6 +60,7 @@ pub fn text_of(content: &[Part]) -> String {
 
 /// The image formats that providers accept. None can carry a script, as SVG can.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub enum ImageType {
     #[serde(rename = "image/png")]
     Png,
@@ -82,6 +85,7 @@ impl ImageType {
 
 /// Who wrote a `user/message`, or set a turn off.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Author {
     User,
@@ -91,6 +95,7 @@ pub enum Author {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct UserMessage {
     pub content: Vec<Part>,
     pub source: Author,
@@ -101,6 +106,7 @@ pub struct UserMessage {
 
 /// One answer. The calls it made follow it at once, as `tool/call` events.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct AssistantMessage {
     pub text: String,
     #[serde(default, skip_serializing_if = "String::is_empty")]
@@ -115,6 +121,7 @@ pub struct AssistantMessage {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum StopReason {
     /// The model ended it, with or without tool calls.
@@ -129,6 +136,7 @@ pub enum StopReason {
 
 /// What one request used. `input` counts the whole prompt, the cached part included.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct Usage {
     pub input: Tokens,
@@ -150,6 +158,7 @@ impl Usage {
 
 /// The sum of many requests.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Spend {
     pub tokens: Tokens,
     /// `None` once any request had no known price: unknown is never shown as zero.
@@ -170,6 +179,7 @@ impl Spend {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct ToolCall {
     pub call_id: CallId,
@@ -179,6 +189,7 @@ pub struct ToolCall {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct ToolResult {
     /// The `tool/call` event that this answers.
@@ -201,6 +212,7 @@ impl ToolResult {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct SeenFile {
     pub path: PathBuf,
     pub hash: BlobId,

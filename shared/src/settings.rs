@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// What a person chose for one session. The host's own settings fill the gaps.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct SessionSettings {
     pub model: Option<ModelName>,
     pub effort: Option<Effort>,
@@ -14,6 +15,7 @@ pub struct SessionSettings {
 
 /// `provider/model`, split at the first `/`: model names hold slashes of their own.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(try_from = "String", into = "String")]
 pub struct ModelName {
     pub provider: String,
@@ -59,6 +61,7 @@ impl From<ModelName> for String {
 
 /// How much the model may do without a person, from least to most.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Permissions {
     Plan,
@@ -102,6 +105,7 @@ impl fmt::Display for Permissions {
 
 /// How hard a model reasons before it answers.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Effort {
     Low,

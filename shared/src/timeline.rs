@@ -5,11 +5,13 @@ use serde::{Deserialize, Serialize};
 use crate::ids::Seq;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Timeline(Vec<Rewind>);
 
 /// The event `at` put the conversation back as it stood just before the event `to`.
 /// Rewinding to a rewind undoes it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 struct Rewind {
     at: Seq,
     to: Seq,

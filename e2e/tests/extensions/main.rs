@@ -3,6 +3,7 @@
 mod commands;
 mod mcp;
 mod rig;
+mod rpc;
 mod skills;
 mod task;
 mod trust;

@@ -7,7 +7,7 @@ mod options;
 mod run;
 mod serve;
 
-use std::{path::PathBuf, process::ExitCode};
+use std::{io::Write, path::PathBuf, process::ExitCode};
 
 use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
 use shared::terminal::inert;
@@ -44,6 +44,8 @@ enum Action {
     Doctor,
     /// Copy every session into a new file, even while a host runs
     Backup { file: PathBuf },
+    /// Print the JSON Schema of the RPC
+    Schema,
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -69,6 +71,10 @@ pub fn main(registry: Result<Registry, DuplicateName>) -> ExitCode {
             Action::Demo(options) => runtime.block_on(demo::demo(options, cli.host, registry)),
             Action::Doctor => runtime.block_on(doctor::doctor(cli.host, registry)),
             Action::Backup { file } => runtime.block_on(doctor::backup(file, cli.host)),
+            Action::Schema => {
+                writeln!(std::io::stdout(), "{:#}", registry.schema())?;
+                Ok(ExitCode::SUCCESS)
+            }
             Action::Completions { shell } => {
                 clap_complete::generate(shell, &mut Cli::command(), "goalpost", &mut std::io::stdout());
                 Ok(ExitCode::SUCCESS)

@@ -10,6 +10,7 @@ use crate::{
 };
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct GoalState {
     pub current: Option<Goal>,
@@ -23,6 +24,7 @@ pub struct GoalState {
 
 /// What the model last heard of the goal.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 enum Told {
     #[default]

@@ -8,6 +8,7 @@ use super::{Blocker, BlockerCode, Goal};
 use crate::units::{Span, Tokens, Usd};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Budget {
     pub rounds: u32,
     pub time: Span,
@@ -39,6 +40,7 @@ impl Budget {
 
 /// The terms that were given. The rest keep their value, or take their default.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct TermsPatch {
     pub objective: Option<String>,
     #[serde(alias = "check")]
@@ -71,6 +73,17 @@ impl<T: Serialize> Serialize for Limit<T> {
             Some(limit) => limit.serialize(serializer),
             None => serializer.serialize_str(NO_LIMIT),
         }
+    }
+}
+
+#[cfg(feature = "schema")]
+impl<T> schemars::JsonSchema for Limit<T> {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Limit".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({ "type": ["number", "string"], "examples": [5, "2M", NO_LIMIT] })
     }
 }
 

@@ -18,6 +18,7 @@ methods! {
 
 /// What the last word of a command `line` could become. After a space, that word is empty.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct CompleteCommand {
     pub session_id: SessionId,
@@ -26,6 +27,7 @@ pub struct CompleteCommand {
 
 /// Files for an `@` mention, the best match first. Ignored files are left out.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct FindFiles {
     pub session_id: SessionId,
@@ -33,12 +35,14 @@ pub struct FindFiles {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Completions {
     pub words: Vec<String>,
 }
 
 /// What the model was sent for the `request/header` at `seq`, rebuilt from the log.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct GetRequest {
     pub session_id: SessionId,
@@ -46,6 +50,7 @@ pub struct GetRequest {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct SentRequest {
     pub model: ModelName,
     pub system: String,
@@ -55,6 +60,7 @@ pub struct SentRequest {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct SentMessage {
     pub role: Role,
     pub content: Vec<Block>,
@@ -62,6 +68,7 @@ pub struct SentMessage {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
     User,
@@ -71,6 +78,7 @@ pub enum Role {
 
 /// `language` is a fence's name or a file's extension. Unknown or very long code comes back plain.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Highlight {
     pub language: String,
     pub code: String,
@@ -78,11 +86,13 @@ pub struct Highlight {
 
 /// The code in pieces that follow each other, each with its length in bytes.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Highlighted {
     pub pieces: Vec<(Syntax, usize)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Syntax {
     Plain,

@@ -12,6 +12,7 @@ methods! {
 /// The net change of the turns `from` to `to`, both included; by default, of all. A running turn counts
 /// as far as it has got. A turn whose files were rewound counts only when it is asked for alone.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct GetChanges {
     pub session_id: SessionId,
@@ -24,6 +25,7 @@ pub struct GetChanges {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Changes {
     pub files: Vec<FileChange>,
     /// A unified diff.

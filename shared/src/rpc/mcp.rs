@@ -13,6 +13,7 @@ methods! {
 
 /// Gives one session these MCP servers until the host stops. Each replaces any other of its name.
 #[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct AddMcpServers {
     pub session_id: SessionId,
@@ -20,6 +21,7 @@ pub struct AddMcpServers {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct McpServer {
     pub name: String,
     #[serde(flatten)]
@@ -27,6 +29,7 @@ pub struct McpServer {
 }
 
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(
     untagged,
     expecting = "a server needs `command`, with an optional list `args` and map `env`, or `url`, with an optional map `headers`; all values are strings"

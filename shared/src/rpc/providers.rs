@@ -13,14 +13,17 @@ methods! {
 
 /// Presets and configured providers. It contacts none.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ListProviders {}
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Providers {
     pub providers: Vec<ProviderInfo>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 pub struct ProviderInfo {
     pub name: String,
@@ -31,6 +34,7 @@ pub struct ProviderInfo {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum KeyStatus {
     NotNeeded,
@@ -40,6 +44,7 @@ pub enum KeyStatus {
 
 /// Asks the provider for its models, which tests the key. A `key` or `baseUrl` that works is stored.
 #[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub struct ConnectProvider {
     pub provider: String,
@@ -48,6 +53,7 @@ pub struct ConnectProvider {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ModelList {
     pub models: Vec<ModelName>,
 }
@@ -55,6 +61,7 @@ pub struct ModelList {
 /// The model of every session that has chosen none. It is stored for later starts, where
 /// `--model` and the configuration come before it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct SetDefaultModel {
     pub model: ModelName,
 }
