@@ -58,9 +58,16 @@ impl Page {
         let web = root.join("web");
         let style = self.add("css", "text/css; charset=utf-8", &concatenate(&web.join("style"))?)?;
         let icon = self.add("svg", "image/svg+xml", &fs::read(web.join("icon.svg"))?)?;
-        let html = [("{wasm}", wasm), ("{script}", script), ("{style}", style), ("{icon}", icon)]
-            .iter()
-            .fold(fs::read_to_string(web.join("index.html"))?, |html, (mark, path)| html.replace(mark, path));
+        let theme = self.add("js", "text/javascript; charset=utf-8", &fs::read(web.join("theme.js"))?)?;
+        let html = [
+            ("{wasm}", wasm),
+            ("{theme}", theme),
+            ("{script}", script),
+            ("{style}", style),
+            ("{icon}", icon),
+        ]
+        .iter()
+        .fold(fs::read_to_string(web.join("index.html"))?, |html, (mark, path)| html.replace(mark, path));
         self.embed("index.html", "text/html; charset=utf-8", html.as_bytes())
     }
 
@@ -95,7 +102,7 @@ impl Page {
 
     fn embed(&self, name: &str, media_type: &str, content: &[u8]) -> Result<String> {
         // Stored without the hash, so that each build overwrites the last.
-        let stored = self.out.join("asset").with_extension(Path::new(name).extension().unwrap_or_default());
+        let stored = self.out.join(format!("asset-{}", self.assets.len()));
         let include = |suffix: &str, bytes: &[u8]| -> Result<String> {
             let path = stored.with_added_extension(suffix);
             fs::write(&path, bytes)?;

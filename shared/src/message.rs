@@ -10,6 +10,8 @@ use crate::{
     units::{Tokens, Usd},
 };
 
+pub const MAX_IMAGE_MIB: usize = 20;
+
 /// Content with its bytes in place, as a client sends it and a provider receives it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]

@@ -1,21 +1,24 @@
 //! What outlives a session switch, and the frame around the open session.
 
-use std::time::Duration;
+use std::{path::PathBuf, time::Duration};
 
 use leptos::{ev, prelude::*, task::spawn_local};
 use shared::{
     ids::SessionId,
     rpc::{
         ErrorCode,
-        session::{HostInfo, OpenBlankSession, SessionSummary},
+        providers::ListProviders,
+        session::{GetHostInfo, HostInfo, OpenBlankSession, SessionSummary},
     },
+    settings::ModelName,
     units::UnixMillis,
 };
 
 use crate::{
     alerts::Alerts,
-    browser,
+    browser, composer,
     connection::Connection,
+    dialog::{Dialog, dialog},
     route,
     rpc::Failure,
     session::{self, Session},
@@ -33,6 +36,10 @@ pub struct App {
     pub lost: RwSignal<bool>,
     pub info: RwSignal<Option<HostInfo>>,
     pub sessions: RwSignal<Vec<SessionSummary>>,
+    pub workspaces: RwSignal<Vec<PathBuf>>,
+    /// The models that the host knows of.
+    pub models: RwSignal<Vec<ModelName>>,
+    pub dialog: RwSignal<Option<Dialog>>,
     pub screen: RwSignal<Screen>,
     /// The loaded session, which gets the connection's frames.
     pub session: StoredValue<Option<Session>>,
@@ -60,6 +67,9 @@ impl App {
             lost: RwSignal::new(false),
             info: RwSignal::new(None),
             sessions: RwSignal::new(Vec::new()),
+            workspaces: RwSignal::default(),
+            models: RwSignal::default(),
+            dialog: RwSignal::default(),
             screen: RwSignal::new(Screen::Opening),
             session: StoredValue::new(None),
             drawer: RwSignal::new(false),
@@ -69,6 +79,7 @@ impl App {
         app.watch_for_alerts();
         app.follow_address();
         app.stay_connected();
+        composer::guard_unstored_images();
         window_event_listener(ev::popstate, move |_| app.follow_address());
         set_interval(move || app.now.set(browser::now()), Duration::from_secs(1));
         app
@@ -97,8 +108,19 @@ impl App {
         self.screen.set(Screen::Session(id));
     }
 
+    /// Follows a link within the page.
+    pub fn visit(self, address: &str) {
+        route::push_address(address);
+        self.drawer.set(false);
+        self.follow_address();
+    }
+
     pub fn open_blank(self) {
-        let (blank, asked_at) = (self.call(OpenBlankSession::default()), route::current_path());
+        self.open_blank_in(None);
+    }
+
+    pub fn open_blank_in(self, workspace: Option<PathBuf>) {
+        let (blank, asked_at) = (self.call(OpenBlankSession { workspace }), route::current_path());
         spawn_local(async move {
             match blank.await {
                 _ if route::current_path() != asked_at => {}
@@ -108,10 +130,21 @@ impl App {
         });
     }
 
-    /// A page that was composed for another host starts over.
+    pub fn ask_about_host(self) {
+        let (info, list) = (self.call(GetHostInfo {}), self.call(ListProviders {}));
+        spawn_local(async move {
+            if let (Ok(info), Ok(list)) = (info.await, list.await) {
+                self.learn(info);
+                self.models.set(list.providers.into_iter().flat_map(|provider| provider.models).collect());
+            }
+        });
+    }
+
+    /// A page that was built or composed for another host starts over.
     pub fn learn(self, info: HostInfo) {
         match self.info.get_untracked() {
-            Some(old) if old.version != info.version || old.without != info.without => browser::reload(),
+            _ if browser::own_build().is_some_and(|own| !own.ends_with(&info.page)) => browser::reload(),
+            Some(old) if old.without != info.without => browser::reload(),
             Some(old) if old == info => {}
             _ => self.info.set(Some(info)),
         }
@@ -139,6 +172,7 @@ fn frame(app: App) -> impl IntoView {
     view! {
         <div class="app" class:drawer-open=move || app.drawer.get()>
             {sidebar(app)}
+            {dialog(app)}
             <div class="stage">
                 {move || app.lost.get().then(lost)}
                 {move || match screen.get() {

@@ -1,8 +1,9 @@
 //! Small wrappers around the browser's own services.
 
-use leptos::prelude::{set_timeout, window};
+use leptos::prelude::{document, set_timeout, window};
 use shared::units::UnixMillis;
-use web_sys::{KeyboardEvent, Storage};
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{Blob, BlobPropertyBag, HtmlAnchorElement, HtmlElement, KeyboardEvent, Storage, Url};
 
 /// Safari ends a composition before the key that confirmed it arrives, and marks that key with this code.
 const IME_KEY_CODE: u32 = 229;
@@ -35,6 +36,35 @@ pub fn random_id() -> Option<String> {
 
 pub fn reload() {
     _ = window().location().reload();
+}
+
+pub fn mark_root(attribute: &str, value: &str) {
+    _ = document().document_element().map(|root| root.set_attribute(attribute, value));
+}
+
+pub fn focus(selector: &str) {
+    if let Ok(Some(element)) = document().query_selector(selector) {
+        _ = element.unchecked_into::<HtmlElement>().focus();
+    }
+}
+
+/// The address of the wasm file that this page runs.
+pub fn own_build() -> Option<String> {
+    document().query_selector("link[rel=preload]").ok()??.get_attribute("href")
+}
+
+pub fn download(name: &str, text: &str) -> Result<(), JsValue> {
+    // With a text type, a browser may add an extension of its own.
+    let options = BlobPropertyBag::new();
+    options.set_type("application/octet-stream");
+    let file = Blob::new_with_str_sequence_and_options(&js_sys::Array::of1(&text.into()), &options)?;
+    let address = Url::create_object_url_with_blob(&file)?;
+    let link: HtmlAnchorElement = document().create_element("a")?.unchecked_into();
+    link.set_href(&address);
+    link.set_download(name);
+    link.click();
+    set_timeout(move || _ = Url::revoke_object_url(&address), std::time::Duration::from_secs(60));
+    Ok(())
 }
 
 pub async fn wait(time: std::time::Duration) {

@@ -10,7 +10,7 @@ use shared::{
 use wasm_bindgen::prelude::*;
 use web_sys::{MessageEvent, WebSocket};
 
-use crate::{app::App, browser};
+use crate::{app::App, browser, text};
 
 /// Silence is counted in timer ticks, not by the clock: a busy or throttled tab misses ticks as it misses
 /// frames, and so reports no false loss.
@@ -127,11 +127,14 @@ impl App {
             HostFrame::Ready => {
                 self.connection.write_value().ready = true;
                 self.list_sessions();
+                self.list_workspaces();
+                self.ask_about_host();
                 if let Some(session) = session {
                     session.subscribe();
                 }
             }
-            HostFrame::Heartbeat | HostFrame::Removed { .. } => {}
+            HostFrame::Heartbeat => {}
+            HostFrame::Removed { session_id } => self.note_removal(&session_id),
             HostFrame::Events { session_id, events } => {
                 if let Some(session) = open(session_id) {
                     session.receive(&events);
@@ -146,7 +149,7 @@ impl App {
             HostFrame::Refused(error) if error.code == ErrorCode::Unauthorized => self.refused.set(true),
             HostFrame::Refused(error) => {
                 if let Some(session) = session {
-                    session.report(error.message);
+                    session.report(text::from_host(&error.message));
                 }
             }
         }

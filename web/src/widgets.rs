@@ -15,6 +15,8 @@ pub struct Icon(&'static str);
 
 impl Icon {
     pub const ALERT: Self = Self("M12 3a9 9 0 1 0 0 18a9 9 0 0 0 0-18M12 8v5M12 16.5v.01");
+    pub const ARCHIVE: Self = Self("M3 5h18v4H3zM5 9v10h14V9M10 13h4");
+    pub const ATTACH: Self = Self("M4 5h16v14H4zM4 16l5-5 4 4 2-2 5 5M15.5 9v.01");
     pub const BELL: Self = Self("M6 17v-6a6 6 0 0 1 12 0v6M4 17h16M10 21h4");
     pub const BRANCH: Self = Self("M7 4v16M7 15c0-5 10-1 10-8M14 8l3-3 3 3");
     pub const CHART: Self = Self("M6 20v-6M12 20V5M18 20V10");
@@ -24,15 +26,22 @@ impl Icon {
     pub const CLOSE: Self = Self("M6 6l12 12M18 6L6 18");
     pub const DIFF: Self = Self("M5 3h10l4 4v14H5zM12 8v5M9.5 10.5h5M9.5 17h5");
     pub const DOWN: Self = Self("M12 5v14M6 13l6 6 6-6");
+    pub const DOWNLOAD: Self = Self("M12 4v11M7 10l5 5 5-5M5 20h14");
     pub const EDIT: Self = Self("M4 20l1-5L16 4l4 4L9 19zM13.5 6.5l4 4");
     pub const FOLDER: Self = Self("M3 6h6l2 2.5h10V19H3z");
+    pub const LENS: Self = Self("M11 4a7 7 0 1 0 0 14a7 7 0 0 0 0-14M16 16l5 5");
     pub const LIST: Self = Self("M9 6h11M9 12h11M9 18h11M4 6v.01M4 12v.01M4 18v.01");
     pub const MENU: Self = Self("M4 7h16M4 12h16M4 17h16");
+    pub const MORE: Self = Self("M5 11.5v1M12 11.5v1M19 11.5v1");
+    pub const NEW_FOLDER: Self = Self("M3 6h6l2 2.5h10V19H3zM12 11.5v5M9.5 14h5");
     pub const PAUSE: Self = Self("M9 5v14M15 5v14");
     pub const PLAY: Self = Self("M7 5l12 7-12 7z");
     pub const PLUS: Self = Self("M12 5v14M5 12h14");
     pub const POSTS: Self = Self("M5 3v10h14V3M12 13v8");
     pub const SHIELD: Self = Self("M12 3l7 3v6c0 4-3 7.5-7 9c-4-1.5-7-5-7-9V6z");
+    pub const SLIDERS: Self = Self(
+        "M3 7h10M19 7h2M3 17h2M11 17h10M16 4a3 3 0 1 0 0 6a3 3 0 0 0 0-6M8 14a3 3 0 1 0 0 6a3 3 0 0 0 0-6",
+    );
     pub const SPINNER: Self = Self("M12 4a8 8 0 1 1-8 8");
     pub const STOP: Self = Self("M7 7h10v10H7z");
     pub const TRASH: Self = Self("M4 7h16M9 7V4h6v3M6.5 7l1 13h9l1-13");

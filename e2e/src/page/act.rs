@@ -78,6 +78,21 @@ impl Page {
         self.click_at(Locator::XPath(&path)).await;
     }
 
+    /// A button with these words, inside what the XPath step `within` finds.
+    pub async fn click_words(&self, within: &str, words: &str) {
+        self.click_at(Locator::XPath(&format!("//{within}//button[.='{words}']"))).await;
+    }
+
+    /// An option of the labelled list, by its value.
+    pub async fn pick(&self, label: &str, value: &str) {
+        self.click(&format!("select[aria-label='{label}'] option[value='{value}']")).await;
+    }
+
+    /// Replaces what a field holds.
+    pub async fn fill(&self, selector: &str, keys: &str) {
+        self.type_into(selector, &format!("{}a{}{keys}", Key::Control, Key::Null)).await;
+    }
+
     async fn click_at(&self, target: Locator<'_>) {
         let click = async || self.browser.client.find(target).await?.click().await;
         eventually(&format!("a click on {target:?}"), click).await;

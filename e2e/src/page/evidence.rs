@@ -22,10 +22,15 @@ impl Drop for Page {
 }
 
 impl Page {
+    /// What the console has shown since the last call. Errors among it no longer fail the scenario.
+    pub async fn take_console(&self) -> Value {
+        self.browser.commands.post("se/log", json!({ "type": "browser" })).await
+    }
+
     /// Returns the console's errors.
     async fn inspect(&self, failed: bool, name: &str) -> Vec<Value> {
         let commands = &self.browser.commands;
-        let console = commands.post("se/log", json!({ "type": "browser" })).await;
+        let console = self.take_console().await;
         // The browser itself logs each refused call and each try to reach a stopped host.
         let is_error = |entry: &&Value| entry["level"] == "SEVERE" && entry["source"] != "network";
         let errors: Vec<_> =
@@ -37,7 +42,7 @@ impl Page {
             fs::write(folder.join(format!("{name}.png")), screenshot().await).unwrap();
         }
         if failed || !errors.is_empty() {
-            let folder = env::current_exe().unwrap().ancestors().nth(3).unwrap().join("scenarios").join(name);
+            let folder = target_folder().join("scenarios").join(name);
             fs::create_dir_all(&folder).unwrap();
             let save = |name, content: &[u8]| fs::write(folder.join(name), content).unwrap();
             save("screenshot.png", &screenshot().await);
@@ -60,4 +65,8 @@ impl Page {
 /// The test harness names each thread for its test.
 fn scenario_name() -> String {
     thread::current().name().unwrap_or("scenario").replace("::", "-")
+}
+
+pub(super) fn target_folder() -> PathBuf {
+    env::current_exe().unwrap().ancestors().nth(3).unwrap().into()
 }

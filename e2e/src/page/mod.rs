@@ -1,6 +1,7 @@
 //! The page in a real browser. Its helpers find, act or check, and each waits for what it needs.
 
 mod act;
+mod audit;
 mod browser;
 mod check;
 mod evidence;

@@ -6,6 +6,7 @@ mod compaction;
 mod crashes;
 mod goal;
 mod installation;
+mod language;
 mod library;
 mod live;
 mod rounds;

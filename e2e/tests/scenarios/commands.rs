@@ -68,7 +68,7 @@ async fn without_the_goal_view_the_command_runs_and_only_its_result_shows() {
 async fn help_stays_on_the_hero_with_all_its_text() {
     let host = Host::keyless().await;
     let page = Page::open(&host).await;
-    page.shows("[data-no-model]", &host.setup.config_file().to_string_lossy()).await;
+    page.shows("[data-no-model]", "Commands already work").await;
     page.send("/help").await;
 
     let log = page.session().await.logged("command/done").await;

@@ -13,7 +13,7 @@ async fn the_menu_completes_a_name_also_from_a_chinese_comma() {
     page.shows("[role=option][aria-selected=true]", "/goal").await;
     page.press(&[Key::Tab]).await;
     page.has_draft("/goal ").await;
-    page.lacks("[role=listbox]").await;
+    page.lacks("[role=option][aria-selected=true]").await;
 
     page.press(&[Key::Backspace; 6]).await;
     page.write("、").await;

@@ -10,7 +10,7 @@ use shared::{
     command::CommandLine,
     event::{EventBody, PromptMode},
     ids::{RequestId, SessionId},
-    message::{Author, Block, Part, UserMessage},
+    message::{Author, Block, MAX_IMAGE_MIB, Part, UserMessage},
     rpc::{
         ErrorCode, RpcError,
         session::{Accepted, CommandAnswer, Prompt},
@@ -27,7 +27,6 @@ use crate::{
 
 const MIB: usize = 1024 * 1024;
 const MAX_TEXT_BYTES: usize = 8 * MIB;
-const MAX_IMAGE_BYTES: usize = 20 * MIB;
 const MAX_QUEUED_PROMPTS: usize = 200;
 
 pub(super) async fn prompt(host: Arc<Host>, prompt: Prompt) -> Result<Accepted, RpcError> {
@@ -127,8 +126,8 @@ fn decode_image(base64: &str) -> Result<Vec<u8>, RpcError> {
     match BASE64_STANDARD.decode(base64) {
         Err(error) => Err(ErrorCode::BadRequest.with(format!("An image's data is not base64: {error}"))),
         Ok(bytes) if bytes.is_empty() => Err(ErrorCode::BadRequest.with("An image has no data.")),
-        Ok(bytes) if bytes.len() > MAX_IMAGE_BYTES => {
-            Err(ErrorCode::TooLarge.with(format!("An image is over {} MiB.", MAX_IMAGE_BYTES / MIB)))
+        Ok(bytes) if bytes.len() > MAX_IMAGE_MIB * MIB => {
+            Err(ErrorCode::TooLarge.with(format!("An image is over {MAX_IMAGE_MIB} MiB.")))
         }
         Ok(bytes) => Ok(bytes),
     }

@@ -12,10 +12,24 @@ pub enum Language {
 
 /// An English line and its translation.
 ///
-/// In the English, `{}` stands for any text, which is carried over untouched, and `{*}` for another of the
-/// host's messages, which is translated in turn. The translation takes them in order as `{}`, or by
-/// number as `{0}`.
+/// In the English, `{}` stands for any text and `{#}` for an amount, which are carried over untouched, and `{*}`
+/// for another of the host's messages, which is translated in turn. The translation takes them in order as `{}`,
+/// or by number as `{0}`.
 type Template = (&'static str, &'static str);
+
+type Catalogue = &'static [&'static [Template]];
+
+/// How a line starts when the lines after it may be someone else's words, such as the rest of an objective, a
+/// command's output or a patch; and how the host's next line of its own can start.
+const QUOTATIONS: &[(&[&str], &[&str])] = &[
+    (&["Goal: ", "Goal created: ", "Goal resumed: "], &["Status: "]),
+    (
+        &["Objective: "],
+        &["Status: ", "Checks: ", "Protected: ", "Judge: ", "Rounds: ", "Time: ", "Tokens: ", "Cost: "],
+    ),
+    (&["$ "], &["[exit code ", "[killed by signal ", "[timed out]"]),
+    (&["diff --git "], &[]),
+];
 
 impl Language {
     pub const ALL: [Self; 2] = [Self::English, Self::Chinese];
@@ -49,13 +63,27 @@ impl Language {
     }
 }
 
-fn translate(catalogue: &[Template], message: &str) -> String {
-    message.split('\n').map(|line| translate_line(catalogue, line)).collect::<Vec<_>>().join("\n")
+fn translate(catalogue: Catalogue, message: &str) -> String {
+    let mut quotation_ends = None;
+    let lines = message.split('\n').map(|line| {
+        let starts_with_any = |starts: &[&str]| starts.iter().any(|start| line.starts_with(start));
+        if quotation_ends.is_some_and(|ends| !starts_with_any(ends)) {
+            return line.into();
+        }
+        let translated = translate_line(catalogue, line);
+        if quotation_ends.is_none() || translated != line {
+            quotation_ends =
+                QUOTATIONS.iter().find(|(starts, _)| starts_with_any(starts)).map(|(_, ends)| *ends);
+        }
+        translated
+    });
+    lines.collect::<Vec<_>>().join("\n")
 }
 
 /// The template with the most words of its own wins, so the catalogue's order means nothing.
-fn translate_line(catalogue: &[Template], line: &str) -> String {
-    let fitting = catalogue.iter().filter_map(|template| Some((template, holes(template.0, line)?)));
+fn translate_line(catalogue: Catalogue, line: &str) -> String {
+    let fitting =
+        catalogue.iter().copied().flatten().filter_map(|template| Some((template, holes(template.0, line)?)));
     let filled = |holes: &[Hole]| holes.iter().map(|hole| hole.text.len()).sum::<usize>();
     let Some(((_, translation), holes)) = fitting.min_by_key(|(_, holes)| filled(holes)) else {
         return line.into();
@@ -88,6 +116,9 @@ fn holes<'a>(template: &str, line: &'a str) -> Option<Vec<Hole<'a>>> {
         let text;
         (text, rest) =
             if pieces.peek().is_some() { rest.split_once(words)? } else { (rest.strip_suffix(words)?, "") };
+        if kind == "#" && (text.contains(' ') || !text.contains(|c: char| c.is_ascii_digit())) {
+            return None;
+        }
         holes.push(Hole { text, is_message: kind == "*" });
     }
     rest.is_empty().then_some(holes)
@@ -97,13 +128,14 @@ fn holes<'a>(template: &str, line: &'a str) -> Option<Vec<Hole<'a>>> {
 mod tests {
     use super::*;
 
-    const CATALOGUE: &[Template] = &[
+    const CATALOGUE: Catalogue = &[&[
         ("Paused.", "已暂停。"),
         ("Goal: {}", "目标：{}"),
         ("Goal: none", "没有目标"),
         ("Blocked: {*}", "受阻：{}"),
-        ("{} of {} rounds", "共 {1} 轮，已用 {0} 轮"),
-    ];
+        ("{#} of {} rounds", "共 {1} 轮，已用 {0} 轮"),
+        ("Status: {*}", "状态：{}"),
+    ]];
 
     #[test]
     fn lines_are_translated_and_what_fills_a_hole_is_not() {
@@ -114,6 +146,9 @@ mod tests {
             ("Goal: {} {0} 修复", "目标：{} {0} 修复"),
             ("Goal: none", "没有目标"),
             ("Blocked: 3 of 4 rounds", "受阻：共 4 轮，已用 3 轮"),
+            ("Goal: a\nPaused.\nStatus: Paused.\nPaused.", "目标：a\nPaused.\n状态：已暂停。\n已暂停。"),
+            ("$ cat a\nPaused.", "$ cat a\nPaused."),
+            ("one of many rounds", "one of many rounds"),
             ("", ""),
         ] {
             assert_eq!(translate(CATALOGUE, english), chinese);
@@ -122,7 +157,7 @@ mod tests {
 
     #[test]
     fn every_translation_uses_each_hole_once() {
-        for (english, chinese) in chinese::CATALOGUE {
+        for (english, chinese) in chinese::CATALOGUE.concat() {
             let marks =
                 |text: &'static str| text.split('{').skip(1).filter_map(|piece| piece.split_once('}'));
             let mut used: Vec<_> = marks(chinese)

@@ -5,12 +5,15 @@ use std::ops::Deref;
 use leptos::{ev, prelude::*, task::spawn_local};
 use shared::{
     command::Client,
+    compose,
     event::PromptMode,
     ids::{RequestId, SessionId},
+    message::Block,
     rpc::{ErrorCode, session::Prompt},
 };
 
-use crate::{browser, rpc::Failure, session::Session};
+use super::images;
+use crate::{app::App, browser, rpc::Failure, session::Session, text};
 
 /// What the error strip shows.
 #[derive(Clone)]
@@ -30,11 +33,12 @@ pub struct Unsent {
 
 #[derive(Clone, Copy)]
 pub struct Draft {
-    storage_key: StoredValue<String>,
+    session: StoredValue<SessionId>,
     text: RwSignal<String>,
+    pub(super) images: RwSignal<Vec<Block>>,
     problem: RwSignal<Option<Problem>>,
     /// A prompt that got no answer. Sent again it keeps its id, in case the host did take it.
-    unanswered: StoredValue<Option<(String, Option<RequestId>)>>,
+    unanswered: StoredValue<Option<(Vec<Block>, Option<RequestId>)>>,
 }
 
 fn storage_key(session: &SessionId) -> String {
@@ -42,15 +46,21 @@ fn storage_key(session: &SessionId) -> String {
 }
 
 fn joined(first: &str, second: &str) -> String {
-    if second.is_empty() { first.into() } else { format!("{first}\n\n{second}") }
+    let gap = if first.is_empty() || second.is_empty() { "" } else { "\n\n" };
+    format!("{first}{gap}{second}")
+}
+
+pub fn forget_draft(session: &SessionId) {
+    browser::store(&storage_key(session), "");
+    images::keep(session, &[]);
 }
 
 impl Draft {
     pub fn new(session: &SessionId) -> Self {
-        let key = storage_key(session);
         let draft = Self {
-            text: RwSignal::new(browser::stored(&key).unwrap_or_default()),
-            storage_key: StoredValue::new(key),
+            text: RwSignal::new(browser::stored(&storage_key(session)).unwrap_or_default()),
+            images: RwSignal::new(images::kept(session)),
+            session: StoredValue::new(session.clone()),
             problem: RwSignal::default(),
             unanswered: StoredValue::default(),
         };
@@ -71,8 +81,18 @@ impl Draft {
     }
 
     pub fn set(self, text: String) {
-        browser::store(&self.storage_key.read_value(), &text);
+        browser::store(&storage_key(&self.session.read_value()), &text);
         self.text.set(text);
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.text.read().trim().is_empty() && self.images.read().is_empty()
+    }
+
+    pub(super) fn change_images(self, change: impl FnOnce(&mut Vec<Block>)) {
+        let mut images = self.images.write();
+        change(&mut images);
+        images::keep(&self.session.read_value(), &images);
     }
 
     /// Replaces the error strip. A prompt of which the strip held the only copy joins the draft.
@@ -88,10 +108,7 @@ impl Draft {
         self.problem.set(None);
     }
 
-    fn restore(self, text: String, request_id: Option<RequestId>, failure: Failure) {
-        if failure.code.is_none() {
-            self.unanswered.set_value(Some((text.clone(), request_id)));
-        }
+    fn restore(self, text: String, failure: Failure) {
         let restored = self.text.read_untracked().is_empty();
         if restored {
             self.set(text.clone());
@@ -102,34 +119,71 @@ impl Draft {
     }
 }
 
+impl App {
+    fn if_open(self, id: &SessionId) -> Option<Session> {
+        self.open_session().filter(|session| session.id() == *id)
+    }
+
+    /// Adds to what is there. The person may have left the session since, and may have come back to it.
+    pub(super) fn add_to_draft(self, id: &SessionId, text: &str, added: Vec<Block>) {
+        if let Some(Session { draft, .. }) = self.if_open(id) {
+            draft.set(joined(text, &draft.text.get_untracked()));
+            draft.change_images(|images| images.extend(added));
+        } else {
+            let key = storage_key(id);
+            browser::store(&key, &joined(text, &browser::stored(&key).unwrap_or_default()));
+            images::keep(id, &[images::kept(id), added].concat());
+        }
+    }
+}
+
 impl Session {
     /// Clears the composer first, so that a second Enter finds nothing to send.
     pub fn send_draft(self, mode: PromptMode, literal: bool) {
-        let text = self.draft.text.get_untracked();
-        if !text.trim().is_empty() {
+        let (text, images) = (self.draft.text.get_untracked(), self.draft.images.get_untracked());
+        if !literal && !images.is_empty() && compose::is_command(&text) {
+            let unsent = Some(Unsent { text, restored: true, unknown_command: true });
+            self.draft.show(Some(Problem { message: text::command_with_images(), unsent }));
+        } else if !text.trim().is_empty() || !images.is_empty() {
             self.draft.set(String::new());
-            self.send(text, mode, literal);
+            self.draft.change_images(Vec::clear);
+            self.send_with(text, images, mode, literal);
         }
     }
 
     pub fn send(self, text: String, mode: PromptMode, literal: bool) {
+        self.send_with(text, Vec::new(), mode, literal);
+    }
+
+    fn send_with(self, text: String, images: Vec<Block>, mode: PromptMode, literal: bool) {
         let (app, id) = (self.app, self.id());
         self.draft.show(None);
         self.following.set(true);
+        let words = compose::shell_command(&text).filter(|_| !literal).unwrap_or_else(|| text.clone());
+        let words = (!words.trim().is_empty()).then(|| Block::text(words));
+        let content: Vec<_> = words.into_iter().chain(images.iter().cloned()).collect();
         let request_id = match self.draft.unanswered.write_value().take() {
-            Some((same, request_id)) if same == text => request_id,
+            Some((same, request_id)) if same == content => request_id,
             _ => browser::random_id().map(RequestId::from),
         };
-        let prompt = Prompt::text(id.clone(), &text, Client::Web);
-        let answer = app.call(Prompt { mode, literal, request_id: request_id.clone(), ..prompt });
+        let prompt =
+            Prompt { session_id: id.clone(), content, mode, literal, request_id, source: Client::Web };
+        let answer = app.call(prompt.clone());
         spawn_local(async move {
-            let Err(failure) = answer.await else { return };
-            // The person may have left the session since, and may have come back to it.
-            if let Some(session) = app.open_session().filter(|session| session.id() == id) {
-                session.draft.restore(text, request_id, failure);
-            } else {
-                let key = storage_key(&id);
-                browser::store(&key, &joined(&text, &browser::stored(&key).unwrap_or_default()));
+            match (answer.await, app.if_open(&id)) {
+                (Ok(accepted), open) => {
+                    if let Some(next) = open.and(accepted.command).and_then(|answer| answer.open) {
+                        app.open(next);
+                    }
+                }
+                (Err(failure), Some(Session { draft, .. })) => {
+                    if failure.code.is_none() {
+                        draft.unanswered.set_value(Some((prompt.content, prompt.request_id)));
+                    }
+                    app.add_to_draft(&id, "", images);
+                    draft.restore(text, failure);
+                }
+                (Err(_), None) => app.add_to_draft(&id, &text, images),
             }
         });
     }

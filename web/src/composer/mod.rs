@@ -1,18 +1,25 @@
 //! Where a person types. Whether that is a command or a message is the host's decision.
 
 mod draft;
+mod images;
 mod menu;
+mod pickers;
 mod queue;
+mod recall;
 mod strip;
 
 use leptos::{ev, html, prelude::*};
-use shared::{event::PromptMode, rpc::session::Cancel};
+use shared::{compose, event::PromptMode, rpc::session::Cancel};
 
-pub use self::draft::{Draft, Problem};
 use self::menu::Menu;
+pub use self::{
+    draft::{Draft, Problem, forget_draft},
+    images::guard_unstored_images,
+    recall::Recall,
+};
 use crate::{
-    app::App,
     browser,
+    markup::paragraph,
     session::Session,
     text,
     widgets::{Icon, icon, icon_button},
@@ -20,12 +27,14 @@ use crate::{
 
 pub fn composer(session: Session) -> impl IntoView {
     let draft = session.draft;
-    let menu = Menu::new(session);
     let input = NodeRef::<html::Textarea>::new();
+    let menu = Menu::new(session, input);
+    images::take_drops(session);
     let focus = move || _ = input.get_untracked().map(|input| input.focus());
     let in_turn = Memo::new(move |_| session.state.read().turn.is_some());
     let running = Memo::new(move |_| session.state.read().is_running());
-    let is_empty = Memo::new(move |_| draft.text().trim().is_empty());
+    let is_empty = Memo::new(move |_| draft.is_empty());
+    let is_shell = Memo::new(move |_| compose::shell_command(&draft.text()).is_some());
 
     // Set only when it differs: writing a textarea's value would end an input method's composition.
     Effect::new(move || {
@@ -58,19 +67,28 @@ pub fn composer(session: Session) -> impl IntoView {
         if browser::is_composing(&key) {
             return;
         }
-        if menu.take_key(&key) {
+        if menu.take_key(&key) || (!key.shift_key() && session.recall.take_key(&key.key(), draft)) {
             key.prevent_default();
         } else if key.key() == "Enter" && !key.shift_key() {
             key.prevent_default();
+            menu.close();
             let steers = key.ctrl_key() || key.meta_key();
             session.send_draft(if steers { PromptMode::Steer } else { PromptMode::Queue }, key.alt_key());
         }
     };
     let on_input = move |event: ev::Event| {
         draft.set(event_target_value(&event));
-        menu.reset();
+        menu.refresh();
+    };
+    // An office program copies its selection as rich text and as a picture. The text is what is meant.
+    let on_paste = move |paste: ev::ClipboardEvent| {
+        let data = paste.clipboard_data().filter(|data| !data.types().includes(&"text/rtf".into(), 0));
+        if images::attach(session, data.and_then(|data| data.files())) {
+            paste.prevent_default();
+        }
     };
     let send = move |mode| {
+        menu.close();
         session.send_draft(mode, false);
         focus();
     };
@@ -87,6 +105,7 @@ pub fn composer(session: Session) -> impl IntoView {
         {strip::error_strip(session)}
         <div class="composer">
             {menu.view()}
+            {images::thumbnails(session)}
             <textarea
                 data-composer=""
                 node_ref=input
@@ -94,14 +113,20 @@ pub fn composer(session: Session) -> impl IntoView {
                 rows=move || draft.text().split('\n').take(12).count().to_string()
                 aria-label=text::message()
                 aria-autocomplete="list"
-                aria-controls=move || menu.selected_id().map(|_| menu::ID)
+                aria-controls=move || menu.is_open().then_some(menu::ID)
                 aria-activedescendant=move || menu.selected_id()
                 placeholder=move || if in_turn.get() { text::placeholder_running() } else { text::placeholder() }
                 on:input=on_input
                 on:keydown=on_key
+                on:paste=on_paste
+                on:blur=move |_| menu.close()
             ></textarea>
+            {move || is_shell.get().then(|| paragraph("shell-note", text::runs_in_shell()))}
             <div class="controls">
-                <div class="chips">{settings(session.app)}</div>
+                {images::picker(session)}
+                <div class="chips">
+                    {pickers::model_picker(session)} {pickers::permissions_picker(session)} {pickers::meter(session)}
+                </div>
                 {move || (in_turn.get() && !is_empty.get()).then(steer)}
                 {move || running.get().then(|| icon_button("round stop", Icon::STOP, text::stop(), stop))}
                 <button
@@ -117,16 +142,4 @@ pub fn composer(session: Session) -> impl IntoView {
         </div>
     }
     .into_any()
-}
-
-fn settings(app: App) -> impl IntoView {
-    move || {
-        let info = app.info.get()?;
-        let connected = info.model.is_some();
-        let model = info.model.map_or_else(text::no_model_chip, |model| model.to_string());
-        Some(view! {
-            <span class="chip model" class:connected=connected title=text::model()><span>{model}</span></span>
-            <span class="chip" title=text::permissions()>{icon(Icon::SHIELD)}<span>{info.permissions.name()}</span></span>
-        })
-    }
 }

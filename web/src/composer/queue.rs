@@ -1,14 +1,16 @@
 //! Prompts that wait for the running turn.
 
-use leptos::prelude::*;
+use leptos::{prelude::*, task::spawn_local};
 use shared::{
     event::PromptMode,
-    message::text_of,
-    rpc::session::{ReleaseQueue, RemoveQueued},
+    ids::Seq,
+    message::{Block, Part, text_of},
+    rpc::session::{GetBlob, ReleaseQueue, RemoveQueued},
     state::QueuedPrompt,
 };
 
 use crate::{
+    browser,
     session::Session,
     text,
     widgets::{Icon, button, icon_button},
@@ -38,7 +40,32 @@ fn entry(session: Session, QueuedPrompt { seq, mode, content }: QueuedPrompt) ->
         <li>
             <b>{mode}</b>
             <span>{words}</span>
+            {icon_button("icon-button", Icon::EDIT, text::edit_queued(), move || take_back(session, seq, content.clone()))}
             {icon_button("icon-button", Icon::CLOSE, text::remove(), remove)}
         </li>
     }
+}
+
+/// Moves a prompt back to the composer. It joins the draft only once the host can no longer send it.
+fn take_back(session: Session, queued: Seq, content: Vec<Part>) {
+    let (app, id) = (session.app, session.id());
+    let taking = async move {
+        let mut images = Vec::new();
+        for part in content.clone() {
+            if let Part::Image { media_type, blob } = part {
+                images.push(Block::Image { media_type, data: app.call(GetBlob { blob }).await?.data });
+            }
+        }
+        app.call(RemoveQueued { session_id: id.clone(), queued }).await.map(|_| {
+            app.add_to_draft(&id, &text_of(&content), images);
+            browser::focus("[data-composer]");
+        })
+    };
+    spawn_local(async move {
+        if let Err(failure) = taking.await
+            && session.is_open()
+        {
+            session.report(failure.message);
+        }
+    });
 }

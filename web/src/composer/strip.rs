@@ -1,7 +1,7 @@
 //! The error strip, with the ways to save a prompt that was not sent.
 
 use leptos::prelude::*;
-use shared::event::PromptMode;
+use shared::{compose, event::PromptMode};
 
 use super::draft::{Problem, Unsent};
 use crate::{
@@ -36,7 +36,7 @@ pub fn error_strip(session: Session) -> impl IntoView {
 /// A restored prompt goes as it now stands in the composer, with any correction.
 fn send_as_message(session: Session, unsent: &Unsent) {
     session.draft.dismiss();
-    if unsent.restored && session.draft.text().starts_with('/') {
+    if unsent.restored && compose::is_command(&session.draft.text()) {
         session.send_draft(PromptMode::Queue, true);
     } else {
         session.send(unsent.text.clone(), PromptMode::Queue, true);

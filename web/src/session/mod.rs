@@ -17,6 +17,7 @@ use shared::{
     },
     state::SessionState,
     transcript::Transcript,
+    units::Tokens,
 };
 
 pub use self::{
@@ -25,7 +26,7 @@ pub use self::{
 };
 use crate::{
     app::{App, Screen},
-    composer::{Draft, Problem},
+    composer::{Draft, Problem, Recall},
     panel::Panel,
     rpc::Failure,
 };
@@ -41,6 +42,9 @@ pub struct Session {
     pub live: Live,
     pub commands: RwSignal<Vec<CommandInfo>>,
     pub draft: Draft,
+    pub recall: Recall,
+    /// The context size of its model, if that is known.
+    pub context_limit: RwSignal<Option<Tokens>>,
     /// The oldest loaded event, while there are older ones.
     pub older: RwSignal<Option<Seq>>,
     loading_older: StoredValue<bool>,
@@ -62,6 +66,8 @@ impl Session {
             live: Live::default(),
             commands: RwSignal::default(),
             draft: Draft::new(&id),
+            recall: Recall::default(),
+            context_limit: RwSignal::default(),
             older: RwSignal::default(),
             loading_older: StoredValue::default(),
             cursor: StoredValue::default(),
@@ -109,6 +115,7 @@ impl Session {
                 self.transcript.set(Transcript::new(&info.without));
                 self.add_page(&history);
                 self.state.set(view.state);
+                self.context_limit.set(view.context_tokens);
                 self.commands.set(commands.commands);
                 self.workspace.set(Some(view.workspace));
                 app.learn(info);
@@ -141,6 +148,7 @@ impl Session {
     }
 
     fn add_rows(self, events: &[Event]) {
+        self.recall.note(events);
         self.transcript
             .maybe_update(|transcript| events.iter().filter(|event| transcript.apply(event)).count() > 0);
     }

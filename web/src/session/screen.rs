@@ -7,13 +7,14 @@ use super::Session;
 use crate::{
     app::App,
     composer::composer,
+    dialog::Dialog,
     features,
     markup::when,
     panel,
-    sidebar::title_or_default,
+    sidebar::{folder_name, title_or_default},
     text,
     transcript::{command_row, transcript},
-    widgets::{Icon, icon, icon_button, logo},
+    widgets::{Icon, button, icon, icon_button, logo},
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -73,7 +74,7 @@ fn header(session: Session) -> impl IntoView {
     let folder = move || {
         let path = session.workspace.get()?;
         let whole = path.to_string_lossy().into_owned();
-        let name = path.file_name().map_or_else(|| whole.clone(), |name| name.to_string_lossy().into_owned());
+        let name = folder_name(&path);
         Some(view! { <span class="chip" title=whole>{icon(Icon::FOLDER)}<span>{name}</span></span> })
     };
     let show_sessions = move || session.app.drawer.set(true);
@@ -99,9 +100,9 @@ fn hero() -> impl IntoView {
 
 fn model_hint(app: App) -> impl IntoView {
     move || {
-        let file =
-            app.info.get().filter(|info| info.model.is_none())?.config_file.to_string_lossy().into_owned();
-        Some(view! { <p class="hint" data-no-model="">{text::no_model()} " " <code>{file}</code></p> })
+        app.info.get().filter(|info| info.model.is_none())?;
+        let connect = button("button primary", text::connect_model(), move || app.show(Dialog::Model));
+        Some(view! { <div class="no-model" data-no-model=""><p>{text::no_model()}</p>{connect}</div> })
     }
 }
 

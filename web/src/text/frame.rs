@@ -28,6 +28,17 @@ phrases! {
     cannot_open: "The session could not be opened" | "无法打开会话",
 
     hero_title: "What does done look like?" | "怎样才算完成？",
-    hero_help: "Ask for anything, or set a goal and let the agent work until it is met." | "随便问，或者设定目标，让智能体一直做到达成为止。",
-    no_model: "No model is connected. Commands work now; to talk to a model, name one in" | "尚未连接模型。命令现在就能用；要与模型对话，请在此文件中指定：",
+    hero_help: "Ask for anything, or set a goal and let the agent work until it is met." | "提出问题，或设定目标让智能体做到达成。",
+    no_model: "No model is connected yet. Commands already work." | "尚未连接模型，命令现在就能用。",
+
+    search_sessions: "Search sessions" | "搜索会话",
+    no_hits: "No session holds all of these words." | "没有包含这些词的会话。",
+    all_goals: "Goals" | "目标",
+    archived: "Archived" | "已归档",
+    more_sessions(count): "{count} more" | "还有 {count} 个",
+    mark_waiting: "Waiting" | "等你处理",
+    mark_blocked: "Blocked" | "受阻",
+    actions_for(title): "Actions for {title}" | "“{title}”的操作",
+    new_in_workspace(folder): "New session in {folder}" | "在 {folder} 中新建会话",
+    new_in_worktree(folder): "New session in a worktree of {folder}" | "在 {folder} 的新工作树中新建会话",
 }

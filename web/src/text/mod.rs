@@ -1,6 +1,6 @@
 //! Every word that the page says for itself, in each of its languages.
 
-use leptos::prelude::{document, window};
+use leptos::prelude::window;
 use shared::language::Language;
 
 use crate::browser;
@@ -28,12 +28,13 @@ macro_rules! phrases {
 mod asking;
 mod common;
 mod composer;
+mod dialog;
 mod frame;
 mod goal;
 mod panel;
 mod transcript;
 
-pub use self::{asking::*, common::*, composer::*, frame::*, goal::*, panel::*, transcript::*};
+pub use self::{asking::*, common::*, composer::*, dialog::*, frame::*, goal::*, panel::*, transcript::*};
 
 const KEY: &str = "goalpost.language";
 
@@ -48,9 +49,12 @@ pub fn language() -> Language {
 }
 
 pub fn declare_language() {
-    if let Some(root) = document().document_element() {
-        _ = root.set_attribute("lang", language().tag());
-    }
+    browser::mark_root("lang", language().tag());
+}
+
+pub fn switch_language(tag: &str) {
+    browser::store(KEY, tag);
+    browser::reload();
 }
 
 /// Words that the host wrote, such as a command's result, a refusal or a blocker. Never a person's or a model's.

@@ -1,0 +1,143 @@
+//! A draft's images: pasted, dropped or picked, and kept until they are sent.
+
+use std::cell::RefCell;
+
+use leptos::{ev, html, prelude::*, task::spawn_local};
+use shared::{
+    ids::SessionId,
+    message::{Block, ImageType, MAX_IMAGE_MIB},
+};
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{File, FileList, FileReader};
+
+use crate::{
+    markup::div,
+    session::Session,
+    text,
+    widgets::{Icon, icon_button},
+};
+
+thread_local! {
+    /// Images that the tab's storage had no room for.
+    static UNSTORED: RefCell<Vec<(SessionId, Vec<Block>)>> = RefCell::default();
+}
+
+fn key(session: &SessionId) -> String {
+    format!("goalpost.images.{session}")
+}
+
+pub fn kept(session: &SessionId) -> Vec<Block> {
+    let stored =
+        || serde_json::from_str(&window().session_storage().ok()??.get_item(&key(session)).ok()??).ok();
+    let unstored = UNSTORED.with_borrow(|all| Some(all.iter().find(|(id, _)| id == session)?.1.clone()));
+    unstored.or_else(stored).unwrap_or_default()
+}
+
+/// In the tab's storage, so that they never use up the room that the drafts' text needs.
+pub fn keep(session: &SessionId, images: &[Block]) {
+    let store = || {
+        let storage = window().session_storage().ok()??;
+        storage.remove_item(&key(session)).ok()?;
+        storage.set_item(&key(session), &serde_json::to_string(images).ok()?).ok()
+    };
+    let stored = store().is_some() || images.is_empty();
+    UNSTORED.with_borrow_mut(|all| {
+        all.retain(|(id, _)| id != session);
+        all.extend((!stored).then(|| (session.clone(), images.to_vec())));
+    });
+}
+
+/// Makes the browser ask before a reload that would lose an image.
+pub fn guard_unstored_images() {
+    window_event_listener(ev::beforeunload, |leaving| {
+        if UNSTORED.with_borrow(|all| !all.is_empty()) {
+            leaving.prevent_default();
+        }
+    });
+}
+
+/// Whether there were any files.
+pub fn attach(session: Session, files: Option<FileList>) -> bool {
+    let files: Vec<File> =
+        files.iter().flat_map(|list| (0..list.length()).filter_map(|index| list.get(index))).collect();
+    let (app, id, any) = (session.app, session.id(), !files.is_empty());
+    spawn_local(async move {
+        for file in files {
+            match read(&file).await {
+                Ok(image) => app.add_to_draft(&id, "", vec![image]),
+                Err(problem) if session.is_open() => session.report(problem),
+                Err(_) => {}
+            }
+        }
+    });
+    any
+}
+
+async fn read(file: &File) -> Result<Block, String> {
+    let media_type: ImageType = serde_json::from_str(&format!("\"{}\"", file.type_()))
+        .map_err(|_| text::not_an_image(file.name()))?;
+    if file.size() > (MAX_IMAGE_MIB << 20) as f64 {
+        return Err(text::image_too_large(file.name(), MAX_IMAGE_MIB));
+    }
+    let data = base64(file).await.ok_or_else(|| text::image_unreadable(file.name()))?;
+    Ok(Block::Image { media_type, data })
+}
+
+async fn base64(file: &File) -> Option<String> {
+    let reader = FileReader::new().ok()?;
+    let ended = js_sys::Promise::new(&mut |resolve, _| reader.set_onloadend(Some(&resolve)));
+    reader.read_as_data_url(file).ok()?;
+    JsFuture::from(ended).await.ok()?;
+    let address = reader.result().ok()?.as_string()?;
+    Some(address.split_once(',')?.1.to_owned()).filter(|data| !data.is_empty())
+}
+
+/// A file may be dropped anywhere: the browser would otherwise leave the page to show it.
+pub fn take_drops(session: Session) {
+    let over = window_event_listener(ev::dragover, |drag| {
+        if drag.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0)) {
+            drag.prevent_default();
+        }
+    });
+    let dropped = window_event_listener(ev::drop, move |drop| {
+        if attach(session, drop.data_transfer().and_then(|data| data.files())) {
+            drop.prevent_default();
+        }
+    });
+    on_cleanup(move || {
+        over.remove();
+        dropped.remove();
+    });
+}
+
+pub fn picker(session: Session) -> AnyView {
+    let input = NodeRef::<html::Input>::new();
+    let picked = move |_| {
+        if let Some(input) = input.get_untracked() {
+            attach(session, input.files());
+            input.set_value("");
+        }
+    };
+    let open = move || _ = input.get_untracked().map(|input| input.click());
+    view! {
+        <input type="file" hidden multiple accept="image/png,image/jpeg,image/gif,image/webp" node_ref=input on:change=picked />
+        {icon_button("icon-button", Icon::ATTACH, text::attach_image(), open)}
+    }
+    .into_any()
+}
+
+pub fn thumbnails(session: Session) -> AnyView {
+    let draft = session.draft;
+    let thumbnail = move |(index, block): (usize, &Block)| {
+        let Block::Image { media_type, data } = block else { return None };
+        let image =
+            view! { <img alt=text::image() src=format!("data:{};base64,{data}", media_type.mime()) /> };
+        let remove = move || draft.change_images(|images| drop(images.remove(index)));
+        Some(div(
+            "thumbnail",
+            vec![image.into_any(), icon_button("icon-button", Icon::CLOSE, text::remove_image(), remove)],
+        ))
+    };
+    (move || div("thumbnails", draft.images.read().iter().enumerate().filter_map(thumbnail).collect()))
+        .into_any()
+}

@@ -1,0 +1,120 @@
+//! The session's model and permissions, and what it has used.
+
+use leptos::prelude::*;
+use shared::{
+    rpc::session::{Configure, GetSession},
+    settings::{ModelName, Permissions},
+    state::SessionState,
+    units::Tokens,
+};
+
+use crate::{
+    controls::{Choice, select},
+    dialog::Dialog,
+    markup::div,
+    session::Session,
+    text,
+    widgets::{Icon, button, icon},
+};
+
+pub fn model_picker(session: Session) -> AnyView {
+    let app = session.app;
+    let current = Memo::new(move |_| {
+        let chosen = session.state.read().settings.model.clone();
+        chosen.or_else(|| app.info.get()?.model).map(|model| model.to_string()).unwrap_or_default()
+    });
+    // The size of the context is the model's.
+    Effect::new(move |was_loaded: Option<bool>| {
+        current.track();
+        if was_loaded == Some(true) {
+            session.request(GetSession { session_id: session.id() }, move |view| {
+                session.context_limit.set(view.and_then(|view| view.context_tokens));
+            });
+        }
+        session.is_loaded()
+    });
+    let choices = Signal::derive(move || {
+        let mut names: Vec<_> = app.models.read().iter().map(ModelName::to_string).collect();
+        if !names.contains(&current.read()) {
+            names.insert(0, current.get());
+        }
+        let choices = names.into_iter().map(|name| (name.clone(), name));
+        choices.chain([(String::new(), text::other_model())]).collect::<Vec<Choice>>()
+    });
+    let pick = move |name: String| match name.parse() {
+        Ok(model) => {
+            session.act(Configure { session_id: session.id(), model: Some(model), permissions: None })
+        }
+        Err(_) => app.show(Dialog::Model),
+    };
+    let connected = Memo::new(move |_| !current.read().is_empty());
+    let picker = move || {
+        if connected.get() {
+            div(
+                "picker model connected",
+                vec![select(text::model(), choices, current.into(), Box::new(pick))],
+            )
+        } else {
+            button("picker model", text::no_model_chip(), move || app.show(Dialog::Model))
+        }
+    };
+    picker.into_any()
+}
+
+pub fn permissions_picker(session: Session) -> AnyView {
+    let current = Memo::new(move |_| {
+        let level =
+            session.state.read().settings.permissions.or_else(|| Some(session.app.info.get()?.permissions));
+        level.unwrap_or_default().name().to_owned()
+    });
+    let choice = |level: Permissions| {
+        let words = match level {
+            Permissions::Plan => text::level_plan(),
+            Permissions::Ask => text::level_ask(),
+            Permissions::Workspace => text::level_workspace(),
+            Permissions::Full => text::level_full(),
+        };
+        (level.name().to_owned(), words)
+    };
+    let choices = Signal::stored(Permissions::ALL.map(choice).to_vec());
+    let pick = move |name: String| {
+        session.act(Configure { session_id: session.id(), model: None, permissions: name.parse().ok() });
+    };
+    div(
+        "picker",
+        vec![icon(Icon::SHIELD), select(text::permissions(), choices, current.into(), Box::new(pick))],
+    )
+}
+
+pub fn meter(session: Session) -> AnyView {
+    let reading = Memo::new(move |_| reading(&session.state.read(), session.context_limit.get()));
+    let meter = move || {
+        let (words, details, percent) = reading.get()?;
+        let ring = percent.map(|percent| {
+            view! {
+                <svg class="icon" viewBox="0 0 24 24" aria-hidden="true">
+                    <circle cx="12" cy="12" r="9" />
+                    <circle cx="12" cy="12" r="9" pathLength="100" stroke-dasharray=format!("{percent} 100") />
+                </svg>
+            }
+        });
+        Some(
+            view! { <span class="chip usage-meter" data-usage="" title=details>{ring}<span>{words}</span></span> },
+        )
+    };
+    meter.into_any()
+}
+
+/// The meter's words, its tooltip and how full the context is. Nothing before the first answer.
+fn reading(state: &SessionState, limit: Option<Tokens>) -> Option<(String, String, Option<u64>)> {
+    if state.spend == Default::default() {
+        return None;
+    }
+    let percent = state.context.zip(limit).and_then(|(used, limit)| (used.0 * 100).checked_div(limit.0));
+    let amount = |tokens: Option<Tokens>| tokens.map_or_else(text::unknown, |tokens| tokens.to_string());
+    let context =
+        text::context_used(percent.map_or_else(|| amount(state.context), |percent| format!("{percent}%")));
+    let cost = state.spend.cost.map_or_else(text::cost_not_known, |cost| cost.to_string());
+    let details = text::usage_details(amount(state.context), amount(limit), state.spend.tokens);
+    Some((format!("{context} · {cost}"), details, percent))
+}

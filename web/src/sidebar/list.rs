@@ -1,0 +1,152 @@
+//! The sessions, grouped by workspace.
+
+use std::path::PathBuf;
+
+use leptos::{prelude::*, task::spawn_local};
+use shared::{
+    ids::SessionId,
+    rpc::{
+        ErrorCode,
+        library::ListWorkspaces,
+        session::{CreateSession, ListSessions, SessionSummary},
+    },
+    units::{Span, UnixMillis},
+};
+
+use super::{
+    folder_name,
+    outline::{Entry, Group, Line, Standing, outline},
+    title_or_default,
+};
+use crate::{
+    app::{App, Screen},
+    composer,
+    dialog::Dialog,
+    markup::{div, keyed, paragraph, span},
+    route,
+    rpc::Failure,
+    text,
+    widgets::{Icon, Status, button, icon, icon_button},
+};
+
+impl App {
+    pub fn list_sessions(self) {
+        let list = self.call(ListSessions::default());
+        spawn_local(async move {
+            let Ok(list) = list.await else { return };
+            // A summary that arrived while the list was on its way is newer than the list.
+            let newest = list.sessions.first().map(|summary| summary.updated);
+            let known = std::mem::replace(&mut *self.sessions.write(), list.sessions);
+            for summary in known.into_iter().filter(|summary| Some(summary.updated) >= newest) {
+                self.note_summary(summary);
+            }
+        });
+    }
+
+    pub fn list_workspaces(self) {
+        let list = self.call(ListWorkspaces {});
+        spawn_local(async move { _ = list.await.map(|list| self.workspaces.set(list.workspaces)) });
+    }
+
+    pub fn note_summary(self, summary: SessionSummary) {
+        let mut sessions = self.sessions.write();
+        sessions.retain(|known| known.session_id != summary.session_id);
+        if !summary.blank {
+            let place = sessions.partition_point(|known| known.updated > summary.updated);
+            sessions.insert(place, summary);
+        }
+    }
+
+    pub fn note_removal(self, id: &SessionId) {
+        self.sessions.write().retain(|known| known.session_id != *id);
+        self.list_workspaces();
+        composer::forget_draft(id);
+        if route::current_session().as_ref() == Some(id) {
+            let gone = Failure { code: Some(ErrorCode::UnknownSession), message: String::new() };
+            self.screen.set(Screen::Failed(gone));
+        }
+    }
+
+    fn open_worktree(self, workspace: PathBuf) {
+        let created = self.call(CreateSession { workspace: Some(workspace), worktree: true });
+        spawn_local(async move {
+            match created.await {
+                Ok(created) => self.open(created.session_id),
+                Err(failure) => self.show(Dialog::Problem(failure.message)),
+            }
+            self.list_workspaces();
+        });
+    }
+}
+
+pub fn list(app: App) -> AnyView {
+    let widened = RwSignal::new(Vec::new());
+    let lines = Memo::new(move |_| outline(&app.workspaces.read(), &app.sessions.read(), &widened.read()));
+    let draw = move |line| match line {
+        Line::Heading(group) => heading(app, group),
+        Line::Session(session) => entry(app, session),
+        Line::More(group, hidden) => {
+            button("more", text::more_sessions(hidden), move || widened.write().push(group.clone()))
+        }
+    };
+    let empty = move || app.sessions.read().is_empty().then(|| paragraph("empty", text::no_sessions()));
+    (keyed(move || lines.get(), draw), empty).into_any()
+}
+
+fn heading(app: App, workspace: Group) -> AnyView {
+    let name = |shape, name: String, whole: String| {
+        view! { <h3 title=whole>{icon(shape)}<span>{name}</span></h3> }.into_any()
+    };
+    let Some(path) = workspace else {
+        return div("workspace", vec![name(Icon::ARCHIVE, text::archived(), text::archived())]);
+    };
+    let (folder, origin) = (folder_name(&path), path.clone());
+    let parts = vec![
+        name(Icon::FOLDER, folder.clone(), path.to_string_lossy().into()),
+        icon_button("icon-button", Icon::BRANCH, text::new_in_worktree(&folder), move || {
+            app.open_worktree(origin.clone());
+        }),
+        icon_button("icon-button", Icon::PLUS, text::new_in_workspace(&folder), move || {
+            app.open_blank_in(Some(path.clone()));
+        }),
+    ];
+    div("workspace", parts)
+}
+
+fn entry(app: App, entry: Entry) -> AnyView {
+    let (id, title) = (entry.id.clone(), title_or_default(&entry.title));
+    let (address, screen) = (route::path_of(&id), Screen::Session(id.clone()));
+    let standing = match entry.standing {
+        Standing::Waiting => span("badge waiting", text::mark_waiting()),
+        Standing::Running => Status::Running.mark(),
+        Standing::Blocked => span("badge blocked", text::mark_blocked()),
+        Standing::IdleSince(time) => (move || age(app.now.get().since(UnixMillis(time)))).into_any(),
+    };
+    let open = move |click| {
+        if route::take_click(&click) {
+            app.open(id.clone());
+        }
+    };
+    let current = move || (*app.screen.read() == screen).then_some("page");
+    let actions = move || app.show(Dialog::Session(entry.clone()));
+    let actions = icon_button("icon-button", Icon::MORE, text::actions_for(&title), actions);
+    view! {
+        <div class="listed">
+            <a href=address data-session="" title=title.clone() aria-current=current on:click=open>
+                {span("title", title.clone())}
+                <span class="age">{standing}</span>
+            </a>
+            {actions}
+        </div>
+    }
+    .into_any()
+}
+
+fn age(since: Span) -> String {
+    match since.0 / 60_000 {
+        0 => text::just_now(),
+        minutes @ 1..60 => text::minutes_ago(minutes),
+        minutes @ 60..1440 => text::hours_ago(minutes / 60),
+        minutes => text::days_ago(minutes / 1440),
+    }
+}
