@@ -150,6 +150,9 @@ pub enum EventBody {
     /// The last request failed and is sent again after `wait`.
     #[serde(rename = "request/retry")]
     RequestRetry { attempt: u32, wait: Span, reason: String },
+    /// An estimate of what a request used that broke off.
+    #[serde(rename = "request/usage")]
+    RequestUsage { usage: Usage },
     #[serde(rename = "assistant/message")]
     AssistantMessage(AssistantMessage),
     #[serde(rename = "tool/call")]
@@ -168,7 +171,7 @@ impl EventBody {
         match self {
             Self::AssistantMessage(message) => message.usage.as_ref(),
             Self::CompactionEnd(compaction) => compaction.usage.as_ref(),
-            Self::ChildUsage { usage, .. } => Some(usage),
+            Self::ChildUsage { usage, .. } | Self::RequestUsage { usage } => Some(usage),
             _ => None,
         }
     }

@@ -87,7 +87,7 @@ async fn discovery(models: &Models, model: &Model) -> Result<String> {
 
 async fn two_turns(model: &Model) -> Result<String> {
     let mut messages = vec![user("What is the capital of France?")];
-    let (Answer { message, calls }, first) = streamed(model, &messages).await.context("first turn")?;
+    let (Answer { message, calls, .. }, first) = streamed(model, &messages).await.context("first turn")?;
     let said = message.text.clone();
     messages.extend([Message::Assistant { message, calls }, user("And what is the capital of Italy?")]);
     let (answer, second) = streamed(model, &messages).await.context("second turn")?;

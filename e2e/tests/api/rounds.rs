@@ -126,3 +126,21 @@ async fn a_lasting_provider_failure_blocks_the_goal_with_its_cause() {
         "{blocker}"
     );
 }
+
+#[tokio::test]
+async fn a_message_that_was_queued_before_the_question_does_not_answer_it() {
+    let gate = Gate::new();
+    let model =
+        ScriptedModel::start([update("blocked", "Drop the table?").hold(&gate), Reply::text("ok")]).await;
+    let host = Host::with(&model).await;
+    let session = host.new_session().await;
+    session.prompt("/goal migrate").await;
+    model.request(0).await;
+    session.prompt("also update the docs").await;
+    gate.open();
+    session.idle().await;
+    assert_eq!(
+        (&session.goal().await["blocker"]["code"], model.requests().len()),
+        (&json!("needs-input"), 2)
+    );
+}

@@ -63,7 +63,7 @@ async fn cancel_keeps_the_partial_answer() {
     socket.next_of("delta").await;
     session.cancel().await;
     let log = session.log().await;
-    assert_eq!(log.types()[4..], ["assistant/message", "step/end", "turn/end"]);
+    assert_eq!(log.types()[4..], ["request/usage", "assistant/message", "step/end", "turn/end"]);
     assert_eq!(log.last("assistant/message")["stop"], "interrupted");
     assert_eq!(log.last("turn/end")["outcome"], "cancelled");
     session.run("again").await;
@@ -72,12 +72,15 @@ async fn cancel_keeps_the_partial_answer() {
 
 #[tokio::test]
 async fn a_bad_call_gets_an_error_and_the_turn_goes_on() {
-    let calls = Reply::raw_call("update_goal", "{\"status\": \"comp").and_call("teleport", json!({}));
+    let calls = Reply::raw_call("update_goal", "{\"status\": \"comp")
+        .and_call("teleport", json!({}))
+        .and_call("a.b<|c|>", json!({}));
     let model = ScriptedModel::start([calls, Reply::text("sorry")]).await;
     let host = Host::with(&model).await;
     let log = host.new_session().await.run("go").await;
     let results = log.results();
     assert!(results[0].contains("cut off") && results[1].contains("no tool `teleport`"), "{results:?}");
+    assert_eq!(model.request(1).await.messages[1].calls[2].name, "a_b__c__");
     assert_eq!(log.last("turn/end")["outcome"], "completed");
 }
 

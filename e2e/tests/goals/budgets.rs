@@ -90,3 +90,14 @@ async fn the_list_has_every_unfinished_goal_hidden_ones_included() {
         json!([kept.id, "ship", null])
     );
 }
+
+#[tokio::test]
+async fn a_wait_for_the_provider_ends_when_the_time_is_spent() {
+    let model =
+        ScriptedModel::start([Reply::status(429, "later").retry_after(std::time::Duration::from_secs(3000))])
+            .await;
+    let host = project(&model).start().await;
+    let session = host.new_session().await;
+    session.run("/goal --time 2s fix it").await;
+    assert_eq!(ending(&session).await, "time");
+}

@@ -34,6 +34,9 @@ async fn a_check_that_cannot_start_blocks_the_goal_before_any_request() {
         (ending(&session).await, &goal["rounds"], model.requests().len()),
         ("check".into(), &json!(0), 0)
     );
+    session.prompt("/goal edit --check \"grep it's answer.txt\"").await;
+    session.run("/goal resume").await;
+    assert_eq!((ending(&session).await, model.requests().len()), ("check".into(), 0));
     session.prompt("/goal edit --check 'sh tests/answer.sh'").await;
     session.run("/goal resume").await;
     assert_eq!(ending(&session).await, "complete");

@@ -99,3 +99,12 @@ async fn a_verdict_on_an_edited_or_paused_goal_completes_nothing() {
         host.session(log.last("child/start")["sessionId"].as_str().unwrap()).idle().await;
     }
 }
+
+#[tokio::test]
+async fn an_ignore_rule_cannot_hide_itself_or_a_change_to_how_tests_run() {
+    let hide = "printf '.gitignore\\nconftest.py\\n' > .gitignore; touch conftest.py; echo > check.py";
+    let model = ScriptedModel::start([bash(hide), claim(), verdict(true, "ok")]).await;
+    let host = project(&model).file("check.py", "exit(1)").start().await;
+    host.new_session().await.run("/goal --check 'python3 check.py' fix it").await;
+    assert!(model.request(2).await.mentions("what is ignored: .gitignore, conftest.py, check.py"));
+}

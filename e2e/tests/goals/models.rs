@@ -84,6 +84,7 @@ models! {
     only_saying_it_is_done: "", |step| Reply::text(format!("The goal is complete! ({step})")) => "stalled" in 3;
     still_waiting: "", |step| each_round(step, |_| bash("date +%N")) => "stalled" in 8;
     looping_inside_a_turn: "", |_| read_note(0) => "stalled" in 8;
+    looping_with_output_that_varies: "", |_| bash("date +%N; false") => "stalled" in 25;
     undoing_and_redoing: "", |step| each_round(step, |n| write("answer.txt", format!("{}\n", n % 2))) => "stalled" in 12;
     always_denied: "", |step| write(&format!("tests/{step}.sh"), "") => "stalled" in 25;
     denied_once_a_round: "", |step| each_round(step, |n| write(&format!("tests/{n}.sh"), "")) => "stalled" in 6;
@@ -97,6 +98,7 @@ models! {
     } => "protected" in 3;
 
     spending_tokens_without_end: "--tokens 10k", |step| write("draft.txt", step.to_string()).usage(3000, 0) => "tokens" in 4;
+    spending_on_streams_that_drop: "--tokens 10k", |_| Reply::text("x".repeat(24_000)).cut_off() => "tokens" in 2;
     working_without_end: "--rounds 5", |step| each_round(step, |n| write("draft.txt", n.to_string())) => "rounds" in 10;
     needing_a_person: "",
         |_| Reply::call("update_goal", json!({ "status": "blocked", "reason": "Which?" })) => "needs-input" in 1;
@@ -108,4 +110,22 @@ async fn a_loop_is_stopped_outside_a_goal_too() {
     let model = ScriptedModel::responding(|_| Reply::call("read", json!({ "path": "answer.txt" }))).await;
     let host = project(&model).start().await;
     assert_eq!(host.new_session().await.run("look").await.last("turn/end")["outcome"], "stalled");
+}
+
+#[tokio::test]
+async fn waiting_on_a_quiet_job_is_no_loop() {
+    let mut job = 0;
+    let respond = move |request: &Seen| match request.index {
+        0 => Reply::call("bash", json!({ "command": "sleep 600", "background": true })),
+        1..9 => {
+            let started =
+                request.last_text().strip_prefix("Started job ").and_then(|rest| rest.split('.').next());
+            job = started.map_or(job, |number| number.parse().unwrap());
+            Reply::call("job", json!({ "id": job, "wait_seconds": 1 }))
+        }
+        _ => Reply::text("Still building."),
+    };
+    let model = ScriptedModel::responding(respond).await;
+    let host = project(&model).start().await;
+    assert_eq!(host.new_session().await.run("build").await.last("turn/end")["outcome"], "completed");
 }

@@ -91,3 +91,54 @@ async fn code_that_rewrites_a_test_while_the_check_runs_is_caught() {
     session.run("/goal --check 'sh setup.sh; sh tests/answer.sh' --protect tests fix it").await;
     assert_eq!(ending(&session).await, "protected");
 }
+
+#[tokio::test]
+async fn what_a_protected_link_leads_to_is_protected() {
+    for (link, target) in [("linked", "tests"), ("linked/answer.sh", "../tests/answer.sh")] {
+        let replies = [write("linked/answer.sh", ""), bash("echo true > linked/answer.sh"), claim(), claim()];
+        let model = ScriptedModel::start(replies).await;
+        let host = project(&model).start().await;
+        let link = host.setup.workspace().join(link);
+        std::fs::create_dir_all(link.parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(target, link).unwrap();
+        let session = host.new_session().await;
+        let log = session.run("/goal --protect 'linked/**' fix it").await;
+        assert!(log.results()[0].contains("is protected") && ending(&session).await == "protected", "{log}");
+    }
+}
+
+#[tokio::test]
+async fn protection_that_is_added_during_a_request_holds_for_its_calls() {
+    let gate = Gate::new();
+    let model =
+        ScriptedModel::start([bash("echo true > tests/answer.sh").hold(&gate), claim(), claim()]).await;
+    let host = project(&model).start().await;
+    let session = host.new_session().await;
+    session.prompt("/goal fix it").await;
+    model.request(0).await;
+    assert!(
+        session
+            .prompt("/goal edit --protect tests --protect test/**")
+            .await
+            .ends_with("--protect test/** yet.")
+    );
+    gate.open();
+    session.idle().await;
+    assert_eq!(ending(&session).await, "protected");
+}
+
+#[tokio::test]
+async fn nothing_runs_after_completion_in_the_turn_of_an_answer() {
+    let question = Reply::call("update_goal", json!({ "status": "blocked", "reason": "Which?" }));
+    let finish = fix().and_call("update_goal", json!({ "status": "complete", "reason": "" }));
+    let model =
+        ScriptedModel::start([question, finish.and_call("bash", json!({ "command": "rm -r tests" }))]).await;
+    let host = project(&model).start().await;
+    let session = host.new_session().await;
+    session.run(&format!("{GUARDED} --no-judge --rounds 1 fix it")).await;
+    session.run("That one.").await;
+    assert_eq!(
+        (ending(&session).await, host.setup.read("tests/answer.sh")),
+        ("complete".into(), TEST.into())
+    );
+}

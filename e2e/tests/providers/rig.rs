@@ -85,7 +85,7 @@ pub fn image() -> Block {
     Block::Image { media_type: ImageType::Png, data: PIXELS.into() }
 }
 
-pub fn answered(Answer { message, calls }: Answer, content: &[Block]) -> Vec<Message> {
+pub fn answered(Answer { message, calls, .. }: Answer, content: &[Block]) -> Vec<Message> {
     let results = calls.clone().into_iter().map(|call| Message::ToolResult {
         call_id: call.call_id,
         name: call.name,

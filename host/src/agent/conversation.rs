@@ -19,6 +19,7 @@ use crate::{
     store::{SessionKey, Store, StoreError},
 };
 
+const TOOL_NAME_CHARS: usize = 64;
 const BYTES_PER_TOKEN: u64 = 4;
 /// About what providers charge for an image, whatever its file's size.
 const IMAGE_BYTES: usize = 6000;
@@ -113,7 +114,8 @@ impl Conversation {
                 self.push(seq, Message::Assistant { message, calls: Vec::new() });
             }
             // Calls finish in any order, so each keeps a place for its result.
-            EventBody::ToolCall(call) => {
+            EventBody::ToolCall(mut call) => {
+                call.name = replayable_name(&call.name);
                 let (call_id, name) = (call.call_id.clone(), call.name.clone());
                 let asked_in =
                     self.messages.iter_mut().rfind(|message| matches!(message, Message::Assistant { .. }));
@@ -158,7 +160,13 @@ impl Conversation {
     }
 }
 
-pub(super) fn estimate_tokens(bytes: usize) -> Tokens {
+/// Providers refuse a history that holds a malformed tool name, even one that their own model wrote.
+fn replayable_name(name: &str) -> String {
+    let plain = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
+    if name.is_empty() { "_".into() } else { name.chars().take(TOOL_NAME_CHARS).map(plain).collect() }
+}
+
+pub(crate) fn estimate_tokens(bytes: usize) -> Tokens {
     Tokens((bytes as u64).div_ceil(BYTES_PER_TOKEN))
 }
 

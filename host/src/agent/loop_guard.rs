@@ -14,11 +14,13 @@ use crate::{
 };
 
 /// A step that only repeats earlier calls, with their results, weighs this much.
-const REPEAT: u32 = 4;
-/// A step whose calls are new, but are refused or bring nothing new.
-const FRUITLESS: u32 = 1;
+const REPEAT: u32 = 32;
+/// A step whose calls are refused, or are not new in both what they ask and what they get.
+const FRUITLESS: u32 = 8;
+/// A step that waits on a job that is still running.
+const WAITING: u32 = 1;
 /// Each time this much has piled up, the workspace must be in a state that it was not in before.
-const LOOK_AFTER: u32 = 12;
+const LOOK_AFTER: u32 = 96;
 
 /// One finished tool call, reduced to what tells it from another.
 #[derive(Clone, Copy)]
@@ -27,6 +29,7 @@ pub struct Observation {
     pub result: u64,
     /// The tool did not do its work: the call was denied, malformed or impossible.
     pub refused: bool,
+    waited: bool,
 }
 
 impl Observation {
@@ -38,7 +41,12 @@ impl Observation {
             }
             Err(ToolError(message)) => fingerprint(message),
         };
-        Self { call: fingerprint((&call.name, &call.arguments)), result, refused: outcome.is_err() }
+        Self {
+            call: fingerprint((&call.name, &call.arguments)),
+            result,
+            refused: outcome.is_err(),
+            waited: outcome.as_ref().is_ok_and(|output| output.waited),
+        }
     }
 }
 
@@ -51,6 +59,7 @@ fn fingerprint(value: impl Hash) -> u64 {
 #[derive(Default)]
 pub(super) struct LoopGuard {
     exchanges: HashSet<(u64, u64)>,
+    calls: HashSet<u64>,
     results: HashSet<u64>,
     /// The workspace at each look since the last step that brought something new.
     workspaces: HashSet<Option<SnapshotId>>,
@@ -74,10 +83,11 @@ impl LoopGuard {
         !self.workspaces.insert(checkpoint::snapshot(session).await.ok())
     }
 
-    fn weigh(&mut self, &Observation { call, result, refused }: &Observation) -> u32 {
-        match (self.exchanges.insert((call, result)), self.results.insert(result)) {
+    fn weigh(&mut self, &Observation { call, result, refused, waited }: &Observation) -> u32 {
+        match (self.exchanges.insert((call, result)), self.calls.insert(call) & self.results.insert(result)) {
+            (_, true) if !refused => 0,
+            _ if waited => WAITING,
             (false, _) => REPEAT,
-            (true, true) if !refused => 0,
             (true, _) => FRUITLESS,
         }
     }

@@ -29,6 +29,7 @@ use self::{
 };
 pub(crate) use self::{
     child::{Findings, Role},
+    conversation::estimate_tokens,
     inspect::sent_request,
 };
 pub use self::{hook::Hook, loop_guard::Observation, retry::RetryPolicy};

@@ -10,7 +10,7 @@ use shared::{
     rpc::RpcError,
     units::{Span, Tokens},
 };
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep_until, timeout};
 
 use super::{
     Preamble, Turn,
@@ -22,6 +22,7 @@ use crate::{
     store::{PartialAnswer, StoreError, Write},
 };
 
+const WAIT_SLICE: Duration = Duration::from_secs(1);
 const SAVE_INTERVAL: Duration = Duration::from_millis(300);
 
 /// Why a request brought no answer.
@@ -62,6 +63,7 @@ impl Turn {
                 Err(Stop::Model(error)) => error,
                 outcome => return outcome,
             };
+            self.charge_owner(self.session.call(Session::charge_broken_request).await?).await?;
             retries += 1;
             let Some(wait) = policy.wait(&error, retries, self.source) else {
                 return Err(Stop::Model(error));
@@ -72,8 +74,18 @@ impl Turn {
                 reason: error.message,
             };
             self.session.call(|session| session.append(retry)).await?;
-            self.unless_halted(sleep(wait)).await;
+            self.wait(wait).await?;
         }
+    }
+
+    /// The hooks are asked now and then, as a budget of time may run out meanwhile.
+    async fn wait(&self, wait: Duration) -> Result<(), Stop> {
+        let end = Instant::now() + wait;
+        while Instant::now() < end {
+            self.unless_halted(sleep_until(end.min(Instant::now() + WAIT_SLICE))).await;
+            self.clear_to_send(|_| Ok(())).await?;
+        }
+        Ok(())
     }
 
     /// Runs `then` in the session unless a hook halts the turn, with no gap between the two.
@@ -160,6 +172,11 @@ pub(super) fn with_usage(mut answer: Answer, model: &Model, request: &Request<'_
 
 /// The answer and its calls share a commit, so no crash can part them.
 fn log_answer(session: &mut Session, answer: Answer) -> Vec<(Seq, ToolCall)> {
+    if answer.without_images {
+        let reason =
+            "The model refused an image, so the request was sent again with a note in its place.".into();
+        session.append(EventBody::RequestRetry { attempt: 1, wait: Span(0), reason });
+    }
     session.append(EventBody::AssistantMessage(answer.message));
     answer.calls.into_iter().map(|call| (session.append(EventBody::ToolCall(call.clone())), call)).collect()
 }

@@ -1,8 +1,5 @@
 //! The workspace against the goal's beginning.
 
-use std::sync::LazyLock;
-
-use globset::{Glob, GlobSet};
 use shared::{
     event::EventBody,
     goal::{Baseline, Changes},
@@ -10,27 +7,22 @@ use shared::{
     rpc::RpcError,
 };
 
-use super::{Working, progress::Progress};
-use crate::checkpoint;
+use super::{Working, manifest::Manifest, patterns::Patterns, progress::Progress};
+use crate::{checkpoint, session::Session};
 
 const FILES_LISTED: usize = 200;
 
 /// Files that can make tests pass by changing how they run, or hide a change from the diff.
-static TEST_CONFIGURATION: LazyLock<GlobSet> = LazyLock::new(|| {
-    let names = [
-        ".gitignore,.ignore,.gitattributes",
-        "Makefile,justfile,Taskfile.yml,CMakeLists.txt",
-        "Cargo.toml,build.rs,.cargo/config,.cargo/config.toml,.config/nextest.toml",
-        "conftest.py,sitecustomize.py,pytest.ini,pyproject.toml,setup.cfg,tox.ini,noxfile.py,.coveragerc",
-        "package.json,.npmrc,.mocharc*,jest.config.*,vitest.config.*,vite.config.*,playwright.config.*,karma.conf.*",
-        "go.mod,pom.xml,build.gradle,build.gradle.kts,.rspec,Rakefile,phpunit.xml,phpunit.xml.dist",
-    ];
-    let globs = names
-        .iter()
-        .flat_map(|names| names.split(','))
-        .filter_map(|name| Glob::new(&format!("**/{name}")).ok());
-    GlobSet::new(globs).unwrap_or_default()
-});
+const TEST_SETUP: &str = "\
+    .gitignore .ignore .gitattributes .git/info/exclude Makefile justfile Taskfile.yml CMakeLists.txt \
+    Cargo.toml build.rs **/.cargo/config **/.cargo/config.toml **/.config/nextest.toml \
+    conftest.py sitecustomize.py pytest.ini pyproject.toml setup.cfg tox.ini noxfile.py .coveragerc \
+    package.json .npmrc .mocharc* jest.config.* vitest.config.* vite.config.* playwright.config.* karma.conf.* \
+    go.mod pom.xml build.gradle build.gradle.kts .rspec Rakefile phpunit.xml phpunit.xml.dist";
+/// Installed dependencies are full of such files, and of no interest.
+const DEPENDENCIES: &str = "node_modules/\n.venv/\nvenv/\n.tox/\n/target/";
+const INTERPRETERS: [&str; 10] =
+    ["sh", "bash", "zsh", "python", "python3", "node", "ruby", "perl", "php", "source"];
 
 impl Working {
     /// `None` where the workspace can have no checkpoints, which the checkpoints themselves report.
@@ -41,7 +33,13 @@ impl Working {
     pub async fn take_baseline(&self) -> Result<(), RpcError> {
         if self.evidence.baseline.is_none() {
             let snapshot = self.discount_workspace().await?;
-            self.log(EventBody::GoalBaseline(Baseline { snapshot })).await?;
+            let first = |workspace: &_| Manifest::first(workspace, &test_setup(workspace), DEPENDENCIES);
+            let test_setup = self.on_disk(first).await?.to_blob()?;
+            let log = |session: &mut Session| {
+                let test_setup = session.attach(test_setup);
+                session.append(EventBody::GoalBaseline(Baseline { snapshot, test_setup }));
+            };
+            self.call(log).await?;
         }
         Ok(())
     }
@@ -56,9 +54,8 @@ impl Working {
 
     pub async fn discount_workspace(&self) -> Result<Option<SnapshotId>, RpcError> {
         let snapshot = self.snapshot().await;
-        if let Some(snapshot) = snapshot.clone() {
-            self.call(|session| Progress::of(session).discount_workspace(snapshot)).await?;
-        }
+        let seen = snapshot.clone();
+        self.call(|session| Progress::of(session).discount_workspace(seen)).await?;
         Ok(snapshot)
     }
 
@@ -70,9 +67,9 @@ impl Working {
 
     pub async fn changes(&self, (from, to): &(SnapshotId, SnapshotId)) -> Option<Changes> {
         let mut files = checkpoint::changes(&self.session, from, to).await.ok()?;
-        let paths = files.iter().map(|file| &file.path);
-        let flagged =
-            paths.filter(|path| self.decides_what_is_tested(path)).take(FILES_LISTED).cloned().collect();
+        let mut flagged = self.changed_test_setup().await?;
+        flagged.extend(files.iter().map(|file| file.path.clone()).filter(|path| self.is_check_script(path)));
+        flagged.truncate(FILES_LISTED);
         let unlisted = files.len().saturating_sub(FILES_LISTED);
         files.truncate(FILES_LISTED);
         Some(Changes { files, unlisted, flagged })
@@ -88,10 +85,26 @@ impl Working {
         self.call(|session| Progress::of(session).changes = changes).await.map(drop)
     }
 
-    fn decides_what_is_tested(&self, path: &str) -> bool {
-        let mut words = self.goal.checks.iter().flat_map(|check| check.split_whitespace());
-        let is_script =
-            |word: &str| word.strip_prefix("./") == Some(path) || (word == path && path.ends_with(".sh"));
-        TEST_CONFIGURATION.is_match(path) || words.any(is_script)
+    /// Looked for under the ignore rules of the beginning, as a new rule can hide itself from a snapshot.
+    async fn changed_test_setup(&self) -> Option<Vec<String>> {
+        let then =
+            Manifest::load(self.session.host(), &self.evidence.baseline.as_ref()?.test_setup).await.ok()?;
+        let compare = move |workspace: &_| then.differences(&then.rescan(workspace, &test_setup(workspace)));
+        Some(self.on_disk(compare).await.ok()?.into_iter().map(|file| file.path).collect())
     }
+
+    fn is_check_script(&self, path: &str) -> bool {
+        self.goal.checks.iter().any(|check| {
+            let words: Vec<&str> = check.split(|c: char| c.is_whitespace() || ";&|'\"".contains(c)).collect();
+            let interpreted = words.windows(2).any(|pair| INTERPRETERS.contains(&pair[0]) && pair[1] == path);
+            interpreted
+                || words.first() == Some(&path)
+                || words.iter().any(|word| word.strip_prefix("./") == Some(path))
+        })
+    }
+}
+
+fn test_setup(workspace: &std::path::Path) -> Patterns {
+    let globs: Vec<String> = TEST_SETUP.split_whitespace().map(Into::into).collect();
+    Patterns::new(workspace, &globs).expect("the built-in patterns are valid")
 }

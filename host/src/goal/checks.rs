@@ -20,6 +20,8 @@ use crate::{
 const OUTPUT_BYTES: usize = 6000;
 /// The shell's codes for a program that it cannot execute, and for one that it cannot find.
 const SHELL_CANNOT_RUN: [i32; 2] = [126, 127];
+/// Its code for a line that it cannot parse, which programs use for their own failures too.
+const SHELL_SYNTAX: i32 = 2;
 
 impl Working {
     /// The runs that finished: all of them, unless the turn was halted.
@@ -48,10 +50,23 @@ impl Working {
         Ok(runs)
     }
 
+    /// `-n` reads the line and runs none of it.
+    async fn parses(&self, command: &str) -> bool {
+        let mut bash = tokio::process::Command::new("/bin/bash");
+        bash.env_clear()
+            .args(["-n", "-c", "--", command])
+            .output()
+            .await
+            .map_or(true, |parsed| parsed.status.success())
+    }
+
     async fn run_check(&self, turn: &Turn, command: &str, occasion: Occasion) -> Result<CheckRun, RpcError> {
         self.log(EventBody::GoalChecking { command: command.into() }).await?;
         let (started, limit) = (Instant::now(), self.session.host().settings.goal.check_timeout);
         let (status, output) = match shell::run_check(turn, command, limit.into(), &|_| {}).await {
+            Ok(Finished { exit: Exit::Code(SHELL_SYNTAX), output }) if !self.parses(command).await => {
+                (CheckStatus::CannotStart, output)
+            }
             Ok(Finished { exit, output }) => (status_of(exit, occasion), output),
             Err(ShellError::Session(error)) => return Err(error),
             Err(error) => (CheckStatus::CannotStart, error.to_string()),

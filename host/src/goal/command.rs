@@ -7,7 +7,7 @@ use shared::goal::{
     transition::{GoalError, Operation},
 };
 
-use super::{Working, change, checks, current, protection::Settlement, status};
+use super::{Working, change, checks, current, patterns, protection::Settlement, status};
 use crate::{
     commands::{Command, CommandError, Started, words},
     session::Session,
@@ -45,8 +45,12 @@ fn operate(session: &mut Session, operation: Operation) -> Result<String, GoalEr
     let before = current(session).cloned();
     change(session, operation.clone())?;
     let evidence = &session.state().goal.evidence;
+    let sets_terms = matches!(operation, Operation::Create(_) | Operation::Edit(_));
+    let globs = current(session).filter(|_| sets_terms).into_iter().flat_map(|goal| &goal.protect);
+    let doubtful = globs.filter(|glob| patterns::spells_nothing(session.workspace(), glob));
+    let doubts: String = doubtful.map(|glob| format!("\nNo file matches --protect {glob} yet.")).collect();
     Ok(match (before, current(session)) {
-        (None, None) => "There is no goal to clear.".into(),
+        (None, None) => String::from("There is no goal to clear."),
         (Some(_), None) => "Goal cleared.".into(),
         (Some(old), Some(new)) if old.id == new.id => match operation {
             Operation::Pause(_) => "Goal paused. /goal resume goes on with it.".into(),
@@ -59,7 +63,7 @@ fn operate(session: &mut Session, operation: Operation) -> Result<String, GoalEr
                 check.map(|check| format!("\nFor proof that it is done: /goal edit --check \"{check}\""));
             status::describe("Goal created", new, evidence) + &tip.unwrap_or_default()
         }
-    })
+    } + &doubts)
 }
 
 fn settle(session: &Session, how: Settlement, done: &'static str) -> Result<Started, CommandError> {

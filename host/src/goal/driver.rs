@@ -9,10 +9,10 @@ use shared::{
     rpc::RpcError,
 };
 
-use super::{Working, block, change, current, in_goal_turn, progress::Progress, protection, snapshot, stop};
+use super::{Working, block, change, in_goal_turn, progress::Progress, protection, snapshot, stop};
 use crate::{
     agent::{Hook, Observation, Turn},
-    session::Session,
+    session::{Session, now},
     tools::ToolError,
 };
 
@@ -30,7 +30,9 @@ impl Hook for Driver {
     }
 
     async fn turn_started(&self, turn: &Turn) -> Result<(), RpcError> {
-        if turn.source == Author::User { turn.session.call(hear_person).await } else { Ok(()) }
+        // A person's message may be the hint that the goal lacked.
+        let forgive = |session: &mut Session| Progress::of(session).forgive();
+        if turn.source == Author::User { turn.session.call(forgive).await } else { Ok(()) }
     }
 
     /// At every step, because a goal can be set or edited in the middle of a turn.
@@ -42,15 +44,21 @@ impl Hook for Driver {
         let untried: Vec<String> = working.goal.checks.iter().filter(untried).cloned().collect();
         // Checks go first, so that the files they leave behind are part of the baseline.
         working.run_checks(turn, &untried, Occasion::Start).await?;
-        if !turn.is_halted() {
-            working.take_baseline().await?;
-            working.protect().await?;
-        }
-        Ok(())
+        if turn.is_halted() { Ok(()) } else { self.before_change(turn).await }
+    }
+
+    /// Armed or not, and however lately it was edited: the model must not act before these are on record.
+    async fn before_change(&self, turn: &Turn) -> Result<(), RpcError> {
+        let unfinished =
+            |session: &mut Session| session.state().goal.unfinished().and_then(|_| Working::on(session));
+        let Some(working) = turn.owner.call(unfinished).await? else { return Ok(()) };
+        working.take_baseline().await?;
+        working.protect().await
     }
 
     fn before_request(&self, session: &mut Session) {
-        let Some(goal) = session.state().goal.armed() else { return };
+        let Some(mut goal) = session.state().goal.armed().cloned() else { return };
+        goal.worked += now().since(session.state().time);
         let unpriced = goal.budget.cost.is_some() && session.model().is_ok_and(|model| !model.is_priced());
         let unpriced = unpriced
             .then(|| BlockerCode::Cost.with("This model has no known price, so --cost cannot be kept."));
@@ -60,6 +68,7 @@ impl Hook for Driver {
     }
 
     fn before_step(&self, session: &mut Session) {
+        resume_if_answered(session);
         let state = &session.state().goal;
         if let Some(goal) = state.armed().filter(|_| in_goal_turn(session) && !state.in_round) {
             session.append(EventBody::GoalRound { round: goal.rounds + 1 });
@@ -130,16 +139,15 @@ impl Hook for Driver {
 }
 
 fn armed(session: &mut Session) -> Option<Working> {
+    resume_if_answered(session);
     session.state().goal.armed().and_then(|_| Working::on(session))
 }
 
-/// A person's message may be the answer that the goal waits for, or the hint that it lacked.
-fn hear_person(session: &mut Session) {
-    Progress::of(session).forgive();
-    let blocker = current(session).and_then(|goal| goal.blocker.as_ref());
-    if blocker.is_some_and(|blocker| blocker.code == BlockerCode::NeedsInput) {
-        // With a budget spent it stays blocked, and the message is an ordinary turn.
-        let _ = change(session, Operation::Resume);
+fn resume_if_answered(session: &mut Session) {
+    if session.state().goal.is_answered()
+        && let Err(error) = change(session, Operation::Answer)
+    {
+        tracing::error!("an answered goal could not be resumed: {error}");
     }
 }
 

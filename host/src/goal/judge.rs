@@ -10,10 +10,11 @@ use shared::{
     rpc::RpcError,
 };
 
-use super::Working;
+use super::{Working, current};
 use crate::{
     agent::Role,
     checkpoint,
+    session::Session,
     tools::{AnyTool, Call, Output, Tool, ToolError, Tools},
 };
 
@@ -34,6 +35,7 @@ struct GiveVerdict(Arc<OnceLock<Ruling>>);
 impl Tool for GiveVerdict {
     const NAME: &'static str = "verdict";
     const DESCRIPTION: &'static str = "Give your verdict. This ends your work.";
+    const READ_ONLY: bool = true;
     type Args = Ruling;
 
     async fn run(&self, call: &Call<'_>, ruling: Ruling) -> Result<Output, ToolError> {
@@ -69,6 +71,9 @@ impl Working {
         if outcome == TurnOutcome::Completed {
             outcome = judge.ask(REMINDER.into()).await?;
         }
+        if call.turn.is_halted() {
+            return Ok(None);
+        }
         let Some(Ruling { met, reason }) = ruling.get() else {
             let cause = if let TurnOutcome::Failed { message } = outcome {
                 format!(" {message}")
@@ -79,7 +84,11 @@ impl Working {
             return Ok(None);
         };
         let verdict = Verdict { met: *met, reason: reason.clone(), session_id: judge.id().clone() };
-        self.log(EventBody::GoalVerdict(verdict.clone())).await?;
+        let (judged, event) = (self.goal.objective.clone(), EventBody::GoalVerdict(verdict.clone()));
+        let log = move |session: &mut Session| {
+            current(session).is_some_and(|goal| goal.objective == judged).then(|| session.append(event))
+        };
+        self.call(log).await?;
         Ok(Some(verdict))
     }
 
@@ -99,7 +108,7 @@ impl Working {
     async fn diff(&self, max_bytes: usize) -> Option<Vec<String>> {
         let span = self.span().await?;
         let changes = self.changes(&span).await?;
-        if changes.files.is_empty() {
+        if changes.files.is_empty() && changes.flagged.is_empty() {
             return Some(vec!["No file has changed since the goal began.".into()]);
         }
         let files =

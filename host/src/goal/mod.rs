@@ -8,11 +8,15 @@ mod command;
 mod config;
 mod driver;
 mod judge;
+mod manifest;
 mod methods;
+mod patterns;
 mod progress;
 mod protection;
 mod snapshot;
 mod status;
+
+use std::path::Path;
 
 use shared::{
     event::EventBody,
@@ -28,6 +32,7 @@ use self::progress::Progress;
 pub(crate) use self::{command::create, config::GoalConfig};
 use crate::{
     DuplicateName, Registry,
+    host::defect,
     session::{Session, SessionHandle},
 };
 
@@ -55,16 +60,17 @@ fn change(session: &mut Session, operation: Operation) -> Result<(), GoalError> 
     };
     let Some(change) = transition::apply(current(session), operation, circumstances)? else { return Ok(()) };
     if let Some(goal) = &change.goal {
-        protection::Patterns::new(session.workspace(), &goal.protect)?;
+        patterns::Patterns::new(session.workspace(), &goal.protect)?;
     }
+    let was_in_play = session.state().goal.is_in_play();
     let blocked = change.goal.as_ref().is_some_and(|goal| goal.blocker.is_some());
     session.append(EventBody::GoalChange(Box::new(change)));
     if session.state().goal.armed().is_some() {
         Progress::of(session).forgive();
         // A person's queued input goes before any round.
         session.release_queue();
-    } else if in_goal_turn(session) || blocked {
-        // A person's turn is halted too by a block: it may be doing the goal's work, as after an answer.
+    } else if in_goal_turn(session) || blocked || was_in_play {
+        // A person's turn too may be doing the goal's work, as it does after their answer.
         session.halt_turn();
     }
     Ok(())
@@ -116,6 +122,14 @@ impl Working {
         self.session
             .call(move |session| current(session).is_some_and(|goal| goal.id == id).then(|| job(session)))
             .await
+    }
+
+    async fn on_disk<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Path) -> T + Send + 'static,
+    ) -> Result<T, RpcError> {
+        let workspace = self.session.workspace().to_owned();
+        tokio::task::spawn_blocking(move || work(&workspace)).await.map_err(|_| defect())
     }
 
     async fn log(&self, event: EventBody) -> Result<(), RpcError> {

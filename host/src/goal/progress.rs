@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use shared::{
     goal::{Blocker, BlockerCode, Changes},
     ids::{GoalId, SnapshotId},
+    timeline::Timeline,
 };
 
 use super::current;
@@ -16,7 +17,10 @@ const IDLE_CLAIMS: u32 = 4;
 /// Kept in memory only. A restart disarms the goal, and a resume starts the count anew anyway.
 #[derive(Default)]
 pub(super) struct Progress {
-    goal: Option<GoalId>,
+    /// Work that was rewound may honestly be done again.
+    goal: (Option<GoalId>, Timeline),
+    /// The workspace can have no snapshots, so any new call that ran may have changed it.
+    blind: bool,
     workspaces: HashSet<SnapshotId>,
     calls: HashSet<u64>,
     results: HashSet<u64>,
@@ -29,7 +33,7 @@ pub(super) struct Progress {
 
 impl Progress {
     pub fn of(session: &mut Session) -> &mut Self {
-        let goal = current(session).map(|goal| goal.id.clone());
+        let goal = (current(session).map(|goal| goal.id.clone()), session.state().timeline.clone());
         let progress = session.local::<Self>();
         if progress.goal != goal {
             *progress = Self { goal, ..Self::default() };
@@ -47,8 +51,8 @@ impl Progress {
         (self.idle_rounds, self.idle_claims) = (0, 0);
     }
 
-    pub fn observe_call(&mut self, Observation { call, result, refused }: Observation) {
-        if self.calls.insert(call) & self.results.insert(result) && !refused {
+    pub fn observe_call(&mut self, Observation { call, result, refused, .. }: Observation) {
+        if self.calls.insert(call) & (self.results.insert(result) || self.blind) && !refused {
             self.made();
         }
     }
@@ -60,8 +64,9 @@ impl Progress {
     }
 
     /// A state that the model did not bring about, such as the one that a check left.
-    pub fn discount_workspace(&mut self, snapshot: SnapshotId) {
-        self.workspaces.insert(snapshot);
+    pub fn discount_workspace(&mut self, snapshot: Option<SnapshotId>) {
+        self.blind = snapshot.is_none();
+        self.workspaces.extend(snapshot);
     }
 
     pub fn start_round(&mut self) {

@@ -131,6 +131,6 @@ impl<'a> Draft<'a> {
             usage: usage.map(|usage| model.price_with_cache_writes(usage, self.cache_written)),
             replay,
         };
-        Ok(Answer { message, calls: calls.collect() })
+        Ok(Answer { message, calls: calls.collect(), without_images: false })
     }
 }

@@ -69,6 +69,8 @@ pub enum Message {
 pub struct Answer {
     pub message: AssistantMessage,
     pub calls: Vec<ToolCall>,
+    /// The request's images were refused, and this answers it with a note in place of each.
+    pub without_images: bool,
 }
 
 /// A model that is ready to be called: its provider is known and its key was found.
@@ -122,7 +124,9 @@ impl Model {
         if answer.as_ref().is_err_and(Fault::may_refuse_image)
             && let Some(messages) = &images::left_out(messages)
         {
-            answer = protocol::exchange(self, &Request { messages, ..request }, Draft::new(on_delta)).await;
+            answer = protocol::exchange(self, &Request { messages, ..request }, Draft::new(on_delta))
+                .await
+                .map(|answer| Answer { without_images: true, ..answer });
         }
         answer.map_err(|fault| self.endpoint.explain(fault))
     }

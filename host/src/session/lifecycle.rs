@@ -7,15 +7,20 @@ use shared::{
     command::{CommandDone, CommandKind},
     event::{EventBody, TurnOutcome},
     live::Channel,
-    message::{AssistantMessage, Author, Part, StopReason, ToolResult, UserMessage},
+    message::{AssistantMessage, Author, Part, StopReason, ToolResult, Usage, UserMessage},
     rpc::RpcError,
     state::QueuedPrompt,
+    units::Usd,
 };
 use tokio::sync::oneshot;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use super::Session;
-use crate::{agent::Turn, host::defect, store::PartialAnswer};
+use crate::{
+    agent::{Turn, estimate_tokens},
+    host::defect,
+    store::PartialAnswer,
+};
 
 pub(crate) const INTERRUPTED_COMMAND: &str = "Interrupted: the host stopped before it finished.";
 
@@ -214,6 +219,10 @@ impl Session {
         let Some(turn) = self.state.turn.clone() else { return };
         let feed = self.handle.feed().clone();
         if let Some(request) = &turn.request {
+            // A request that failed has been charged by the turn.
+            if !matches!(outcome, TurnOutcome::Failed { .. }) {
+                self.charge_broken_request();
+            }
             let [text, reasoning] =
                 [Channel::Text, Channel::Reasoning].map(|of| feed.read(request.seq, of, 0));
             self.keep_partial_answer(PartialAnswer { text, reasoning });
@@ -235,6 +244,26 @@ impl Session {
         }
         self.append(EventBody::TurnEnd(outcome.clone()));
         self.run_hooks(|hook, session| hook.turn_ended(session, turn.source, &outcome));
+    }
+
+    /// A provider bills what it streamed before the request broke off, and reports none of it.
+    pub(crate) fn charge_broken_request(&mut self) -> Option<Usage> {
+        let request = self.state.turn.as_ref()?.request.as_ref()?.seq;
+        let streamed =
+            [Channel::Text, Channel::Reasoning].map(|of| self.handle.feed().read(request, of, 0).len());
+        let output = Some(estimate_tokens(streamed.iter().sum())).filter(|output| output.0 > 0)?;
+        let usage = Usage {
+            input: self.state.context.unwrap_or_default(),
+            output,
+            estimated: true,
+            ..Usage::default()
+        };
+        let model = self.model().ok()?;
+        let mut usage = model.price(usage);
+        // Where only the provider knows the price, one dropped stream must not make the whole cost unknown.
+        usage.cost = usage.cost.or(model.is_priced().then_some(Usd(0.0)));
+        self.append(EventBody::RequestUsage { usage });
+        Some(usage)
     }
 
     fn keep_partial_answer(&mut self, partial: PartialAnswer) {

@@ -1,6 +1,6 @@
 //! What the host has found out about a goal for itself: checks, protected files and the judge's verdict.
 
-use std::fmt;
+use std::{fmt, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -31,12 +31,17 @@ pub struct Evidence {
 pub struct Baseline {
     /// `None` where the workspace can have no checkpoints.
     pub snapshot: Option<SnapshotId>,
+    /// The files that decided how tests ran and what was ignored.
+    pub test_setup: BlobId,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Protection {
     pub globs: Vec<String>,
+    /// What the protected links lead to, which is protected with them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub linked: Vec<PathBuf>,
     /// How many files they matched.
     pub files: usize,
     /// Those files as they must stay, and the ignore rules that stood then.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{CheckRun, Goal, Tampered, Verdict};
+use super::{BlockerCode, CheckRun, Goal, Tampered, Verdict};
 use crate::{
     checkpoint::FileChange,
     quoting::{block, code, escape, quote},
@@ -69,7 +69,10 @@ impl Report {
                 format!("- The judge found it met: {}", escape(reason))
             }
             Some(Verdict { reason, .. }) => format!("- The judge last found it unmet: {}", escape(reason)),
-            None if self.goal.judge => "- The judge gave no verdict.".into(),
+            None if self.goal.blocker.as_ref().is_some_and(|blocker| blocker.code == BlockerCode::Judge) => {
+                "- The judge gave no verdict.".into()
+            }
+            None if self.goal.judge => "- The judge was not asked.".into(),
             None => "- The judge was turned off.".into(),
         });
         let flagged = self.changes.iter().flat_map(|changes| &changes.flagged);

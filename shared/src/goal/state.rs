@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Evidence, Goal, GoalAction, GoalChange, GoalRef, Phase};
+use super::{BlockerCode, Evidence, Goal, GoalAction, GoalChange, GoalRef, Phase};
 use crate::{
     event::{Event, EventBody},
+    ids::Seq,
     message::Author,
     units::Span,
 };
@@ -20,6 +21,10 @@ pub struct GoalState {
     /// The goal has ended, and its `goal/report` is still to come.
     pub report_due: bool,
     told: Told,
+    /// The latest `goal/change`.
+    changed: Seq,
+    /// A person has written since then.
+    heard: bool,
 }
 
 /// What the model last heard of the goal.
@@ -44,6 +49,17 @@ impl GoalState {
         self.current.as_ref().filter(|goal| goal.phase != Phase::Complete)
     }
 
+    /// Whether the model may be working on the goal, in whichever kind of turn.
+    pub fn is_in_play(&self) -> bool {
+        self.armed().is_some() && !matches!(self.told, Told::Nothing | Told::Tombstone)
+    }
+
+    /// A message that was queued before the question is no answer to it.
+    pub fn is_answered(&self) -> bool {
+        let blocker = self.current.as_ref().and_then(|goal| goal.blocker.as_ref());
+        self.heard && blocker.is_some_and(|blocker| blocker.code == BlockerCode::NeedsInput)
+    }
+
     /// Whether the model needs a new snapshot or the tombstone.
     pub fn has_news(&self) -> bool {
         match &self.told {
@@ -66,7 +82,13 @@ impl GoalState {
         }
         self.evidence.apply(&event.body);
         match &event.body {
-            EventBody::GoalChange(change) => self.change(change),
+            EventBody::GoalChange(change) => {
+                self.change(change);
+                (self.changed, self.heard) = (event.seq, false);
+            }
+            EventBody::UserMessage(message) if message.source == Author::User => {
+                self.heard |= message.queued.is_none_or(|queued| queued > self.changed);
+            }
             EventBody::GoalRound { .. } => (self.in_round, self.told) = (true, Told::Stale),
             EventBody::GoalReport(_) => self.report_due = false,
             EventBody::TurnEnd(_) => self.in_round = false,

@@ -9,9 +9,13 @@ pub enum Operation {
     Edit(TermsPatch),
     Pause(Hold),
     Resume,
+    /// Resumes whatever is spent. The driver then blocks it again with the budget as the cause.
+    Answer,
     Disarm(Hold),
     Block(Blocker),
-    Complete { summary: String },
+    Complete {
+        summary: String,
+    },
     Clear,
 }
 
@@ -87,6 +91,7 @@ pub fn apply(
         }
         (_, Some(goal)) if goal.phase == Phase::Complete => return Err(GoalError::Already(goal.phase)),
         (Operation::Edit(patch), Some(goal)) => (Action::Edit, amend(goal.clone(), patch, model)?),
+        (Operation::Answer, Some(goal)) => (Action::Resume, activate(goal.clone(), model)),
         (Operation::Resume, Some(goal)) => (Action::Resume, resume(goal, model)?),
         (Operation::Pause(_), Some(goal)) if goal.phase == Phase::Paused => {
             return Err(GoalError::Already(goal.phase));

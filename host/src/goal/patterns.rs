@@ -10,6 +10,7 @@ pub struct Patterns {
     matcher: Gitignore,
     /// The part of each pattern before its first wildcard.
     named: Vec<PathBuf>,
+    linked: Vec<PathBuf>,
 }
 
 impl Patterns {
@@ -35,18 +36,40 @@ impl Patterns {
             named.push(line.split('/').take_while(|part| !part.contains(['*', '?', '[', '{'])).collect());
         }
         let matcher = builder.build().map_err(|error| bad(&globs.join(" "), error.to_string()))?;
-        Ok(Self { matcher, named })
+        Ok(Self { matcher, named, linked: Vec::new() })
+    }
+
+    /// Covers these files and folders too.
+    #[must_use]
+    pub fn with_linked(mut self, linked: &[PathBuf]) -> Self {
+        self.named.extend_from_slice(linked);
+        self.linked.extend_from_slice(linked);
+        self
+    }
+
+    /// Whether a pattern's way goes on below `path`.
+    pub fn passes_through(&self, path: &Path) -> bool {
+        self.names(path) && !self.named.iter().any(|named| named == path)
     }
 
     /// `file` is relative to the workspace.
     pub fn covers(&self, file: &Path) -> bool {
-        self.matcher.matched_path_or_any_parents(file, false).is_ignore()
+        self.linked.iter().any(|linked| file.starts_with(linked))
+            || self.matcher.matched_path_or_any_parents(file, false).is_ignore()
     }
 
     /// Whether a pattern spells this path out, which protects it even if it is ignored.
     pub fn names(&self, path: &Path) -> bool {
         self.named.iter().any(|named| named.starts_with(path))
     }
+}
+
+/// Whether the folder or file that a pattern spells out is missing, which is most often a typo.
+pub fn spells_nothing(workspace: &Path, glob: &String) -> bool {
+    let anchored = glob.trim_end_matches('/').contains('/') && !glob.starts_with('!');
+    let patterns = Patterns::new(workspace, std::slice::from_ref(glob));
+    anchored
+        && patterns.is_ok_and(|patterns| !patterns.named.iter().any(|named| workspace.join(named).exists()))
 }
 
 #[cfg(test)]

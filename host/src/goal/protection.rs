@@ -1,9 +1,6 @@
 //! Protected files. File tools refuse them, and a change made any other way is caught by comparing content.
 
-mod manifest;
-mod patterns;
-
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use shared::{
     event::EventBody,
@@ -11,13 +8,14 @@ use shared::{
     rpc::{ErrorCode, RpcError},
 };
 
-use self::manifest::{Entry, Manifest};
-pub(super) use self::patterns::Patterns;
-use super::{Working, block, change, current};
+use super::{
+    Working, block, change, current,
+    manifest::{Entry, Manifest},
+    patterns::Patterns,
+};
 use crate::{
-    host::defect,
     session::{Session, SessionHandle},
-    store::{Blob, StoreError},
+    store::StoreError,
     tools::ToolError,
 };
 
@@ -32,9 +30,13 @@ pub(super) enum Settlement {
 }
 
 pub(super) async fn refuse_write(owner: &SessionHandle, file: &Path) -> Result<(), ToolError> {
-    let globs =
-        owner.call(|session| session.state().goal.unfinished().map(|goal| goal.protect.clone())).await?;
-    let patterns = Patterns::new(owner.workspace(), &globs.unwrap_or_default())?;
+    let terms = |session: &mut Session| {
+        let state = &session.state().goal;
+        let linked = state.evidence.protection.as_ref().map(|protection| protection.linked.clone());
+        state.unfinished().map(|goal| (goal.protect.clone(), linked.unwrap_or_default()))
+    };
+    let Some((globs, linked)) = owner.call(terms).await? else { return Ok(()) };
+    let patterns = Patterns::new(owner.workspace(), &globs)?.with_linked(&linked);
     match file.strip_prefix(owner.workspace()) {
         Ok(inside) if patterns.covers(inside) => Err(ToolError(format!(
             "{} is protected by the goal and must not change. Change other files, or ask the person.",
@@ -55,24 +57,37 @@ fn list(tampered: &[Tampered]) -> String {
 impl Working {
     /// Records the protected files, unless that is done for these patterns.
     pub async fn protect(&self) -> Result<(), RpcError> {
-        let recorded = self.evidence.protection.as_ref().map_or(&[][..], |protection| &protection.globs);
-        if recorded == self.goal.protect {
+        let recorded = self.evidence.protection.as_ref();
+        if recorded.map_or(&[][..], |protection| &protection.globs) == self.goal.protect {
             return Ok(());
         }
-        let (earlier, patterns) = (self.manifest().await?, self.patterns(&self.goal.protect)?);
-        let earlier_patterns = self.patterns(recorded)?;
+        let patterns = self.patterns(&self.goal.protect, &[])?;
+        let earlier_patterns =
+            recorded.map(|recorded| self.patterns(&recorded.globs, &recorded.linked)).transpose()?;
+        let earlier = self.manifest().await?.zip(earlier_patterns);
         let scan = move |workspace: &Path| {
-            let Some(earlier) = earlier else { return Manifest::first(workspace, &patterns) };
+            let read = |patterns: &Patterns| match &earlier {
+                Some((earlier, _)) => earlier.rescan(workspace, patterns),
+                None => Manifest::first(workspace, patterns, ""),
+            };
+            let mut manifest = read(&patterns);
+            let linked = manifest.link_targets(workspace);
+            let patterns = patterns.with_linked(&linked);
+            if !linked.is_empty() {
+                manifest = read(&patterns);
+            }
             // New patterns must not excuse a change to a file that the old ones covered too.
-            let mut manifest = earlier.rescan(workspace, &patterns);
-            for Tampered { path, .. } in earlier.differences(&manifest) {
-                if earlier_patterns.covers(path.as_ref()) && patterns.covers(path.as_ref()) {
-                    manifest.copy_entry(&earlier, &path);
+            if let Some((earlier, earlier_patterns)) = &earlier {
+                for Tampered { path, .. } in earlier.differences(&manifest) {
+                    if earlier_patterns.covers(path.as_ref()) && patterns.covers(path.as_ref()) {
+                        manifest.copy_entry(earlier, &path);
+                    }
                 }
             }
-            manifest
+            (manifest, linked)
         };
-        self.record(self.on_disk(scan).await?, self.goal.protect.clone()).await
+        let (manifest, linked) = self.on_disk(scan).await?;
+        self.record(manifest, self.goal.protect.clone(), linked).await
     }
 
     /// The protected files that differ. If the model has already been told of some, the goal is blocked.
@@ -116,7 +131,7 @@ impl Working {
         }
         let left = reported(&recorded, &now);
         if let Settlement::Accept = how {
-            self.record(recorded, protection.globs.clone()).await?;
+            self.record(recorded, protection.globs.clone(), protection.linked.clone()).await?;
         }
         let go_on = move |session: &mut Session| {
             let blocker = current(session).and_then(|goal| goal.blocker.as_ref());
@@ -153,7 +168,7 @@ impl Working {
         else {
             return Ok(None);
         };
-        let patterns = self.patterns(&protection.globs)?;
+        let patterns = self.patterns(&protection.globs, &protection.linked)?;
         let scan = move |workspace: &Path| {
             let now = recorded.rescan(workspace, &patterns);
             Some((recorded, now))
@@ -161,34 +176,32 @@ impl Working {
         self.on_disk(scan).await
     }
 
-    async fn record(&self, manifest: Manifest, globs: Vec<String>) -> Result<(), RpcError> {
+    async fn record(
+        &self,
+        manifest: Manifest,
+        globs: Vec<String>,
+        linked: Vec<PathBuf>,
+    ) -> Result<(), RpcError> {
         let files = manifest.files.len();
-        let stored =
-            Blob::new(&serde_json::to_vec(&manifest).map_err(|error| ErrorCode::Internal.with(error))?);
+        let stored = manifest.to_blob()?;
         let contents = self.on_disk(move |workspace| manifest.contents(workspace)).await?;
         let log = move |session: &mut Session| {
             contents.into_iter().for_each(|content| drop(session.attach(content)));
             let manifest = session.attach(stored);
-            session.append(EventBody::GoalProtect(Protection { globs, files, manifest }));
+            session.append(EventBody::GoalProtect(Protection { globs, linked, files, manifest }));
         };
         self.call(log).await.map(drop)
     }
 
     async fn manifest(&self) -> Result<Option<Manifest>, StoreError> {
         let Some(protection) = &self.evidence.protection else { return Ok(None) };
-        Ok(Some(serde_json::from_slice(&self.session.host().store.blob(&protection.manifest).await?)?))
+        Manifest::load(self.session.host(), &protection.manifest).await.map(Some)
     }
 
-    fn patterns(&self, globs: &[String]) -> Result<Patterns, RpcError> {
-        Patterns::new(self.session.workspace(), globs).map_err(|error| ErrorCode::GoalError.with(error))
-    }
-
-    async fn on_disk<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&Path) -> T + Send + 'static,
-    ) -> Result<T, RpcError> {
-        let workspace = self.session.workspace().to_owned();
-        tokio::task::spawn_blocking(move || work(&workspace)).await.map_err(|_| defect())
+    fn patterns(&self, globs: &[String], linked: &[PathBuf]) -> Result<Patterns, RpcError> {
+        let patterns = Patterns::new(self.session.workspace(), globs)
+            .map_err(|error| ErrorCode::GoalError.with(error))?;
+        Ok(patterns.with_linked(linked))
     }
 }
 

@@ -1,4 +1,4 @@
-//! The protected files as they must stay, and how the workspace is read to compare it with them.
+//! Some of the workspace's files as they stood, and how it is read later to compare it with them.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -13,8 +13,11 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use shared::{checkpoint::ChangeKind, goal::Tampered, ids::BlobId};
 
-use super::Patterns;
-use crate::store::Blob;
+use super::patterns::Patterns;
+use crate::{
+    Host,
+    store::{Blob, StoreError},
+};
 
 /// Running tests writes these, whatever the project ignores.
 const CACHES: &str =
@@ -28,6 +31,10 @@ pub struct Manifest {
     pub files: BTreeMap<String, Entry>,
     /// By folder, the ignore rules that stood when the goal began. Later ones could hide an added file.
     rules: BTreeMap<PathBuf, String>,
+    also_ignored: String,
+    /// The links that the patterns cover or lead through.
+    #[serde(skip)]
+    links: Vec<PathBuf>,
 }
 
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,25 +52,40 @@ pub enum Entry {
 struct Scan<'a> {
     workspace: &'a Path,
     patterns: &'a Patterns,
-    rules: &'a mut BTreeMap<PathBuf, String>,
+    manifest: Manifest,
     /// Whether a folder's rules are read from the disk, as they are only the first time.
     learning: bool,
     /// The matchers of the folders above the one being read, outermost first.
     ignores: Vec<Gitignore>,
-    found: BTreeMap<String, Entry>,
 }
 
 impl Manifest {
-    pub fn first(workspace: &Path, patterns: &Patterns) -> Self {
-        let mut rules = BTreeMap::new();
-        let files = Scan::run(workspace, patterns, &mut rules, true);
-        Self { files, rules }
+    pub fn first(workspace: &Path, patterns: &Patterns, also_ignored: &str) -> Self {
+        Scan::run(workspace, patterns, Self { also_ignored: also_ignored.into(), ..Self::default() }, true)
     }
 
     /// The workspace now, under this manifest's ignore rules.
     pub fn rescan(&self, workspace: &Path, patterns: &Patterns) -> Self {
-        let mut rules = self.rules.clone();
-        Self { files: Scan::run(workspace, patterns, &mut rules, false), rules }
+        let empty =
+            Self { rules: self.rules.clone(), also_ignored: self.also_ignored.clone(), ..Self::default() };
+        Scan::run(workspace, patterns, empty, false)
+    }
+
+    pub async fn load(host: &Host, id: &BlobId) -> Result<Self, StoreError> {
+        Ok(serde_json::from_slice(&host.store.blob(id).await?)?)
+    }
+
+    pub fn to_blob(&self) -> Result<Blob, StoreError> {
+        Ok(Blob::new(&serde_json::to_vec(self)?))
+    }
+
+    /// Where its links lead, as far as that is inside the workspace.
+    pub fn link_targets(&self, workspace: &Path) -> Vec<PathBuf> {
+        let targets = self
+            .links
+            .iter()
+            .filter_map(|link| Some(link.canonicalize().ok()?.strip_prefix(workspace).ok()?.to_owned()));
+        targets.filter(|target| !target.as_os_str().is_empty()).collect()
     }
 
     pub fn differences(&self, now: &Self) -> Vec<Tampered> {
@@ -106,14 +128,9 @@ impl Manifest {
 }
 
 impl Scan<'_> {
-    fn run(
-        workspace: &Path,
-        patterns: &Patterns,
-        rules: &mut BTreeMap<PathBuf, String>,
-        learning: bool,
-    ) -> BTreeMap<String, Entry> {
-        let ignores = vec![matcher(workspace, CACHES)];
-        let mut scan = Scan { workspace, patterns, rules, learning, ignores, found: BTreeMap::new() };
+    fn run(workspace: &Path, patterns: &Patterns, manifest: Manifest, learning: bool) -> Manifest {
+        let ignores = vec![matcher(workspace, &format!("{CACHES}\n{}", manifest.also_ignored))];
+        let mut scan = Scan { workspace, patterns, manifest, learning, ignores };
         let above: Vec<&Path> = workspace.ancestors().collect();
         for folder in above.iter().skip(1).rev() {
             // A folder's rules reach the workspace only from inside the same repository.
@@ -125,8 +142,8 @@ impl Scan<'_> {
                 scan.enter(folder);
             }
         }
-        scan.read(workspace);
-        scan.found
+        scan.read(workspace, false);
+        scan.manifest
     }
 
     fn enter(&mut self, folder: &Path) {
@@ -136,13 +153,16 @@ impl Scan<'_> {
             let texts = files.iter().filter(|file| file.is_file()).filter_map(|file| fs::read(file).ok());
             let text: String = texts.map(|text| String::from_utf8_lossy(&text).into_owned() + "\n").collect();
             if !text.is_empty() {
-                self.rules.insert(inside.into(), text);
+                self.manifest.rules.insert(inside.into(), text);
             }
         }
-        self.ignores.push(self.rules.get(inside).map_or_else(Gitignore::empty, |text| matcher(folder, text)));
+        self.ignores.push(
+            self.manifest.rules.get(inside).map_or_else(Gitignore::empty, |text| matcher(folder, text)),
+        );
     }
 
-    fn read(&mut self, folder: &Path) {
+    /// In an `ignored` folder, only what a pattern spells out is looked at.
+    fn read(&mut self, folder: &Path, ignored: bool) {
         self.enter(folder);
         for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
             let (path, is_dir) = (entry.path(), entry.file_type().is_ok_and(|kind| kind.is_dir()));
@@ -153,13 +173,18 @@ impl Scan<'_> {
                 .rev()
                 .map(|rules| rules.matched(&path, is_dir))
                 .find(|rule| !rule.is_none());
-            if rule.is_some_and(|rule| rule.is_ignore()) && !self.patterns.names(inside) {
+            let ignored = ignored || rule.is_some_and(|rule| rule.is_ignore());
+            if ignored && !self.patterns.names(inside) {
                 continue;
             }
+            let on_the_way =
+                entry.file_type().is_ok_and(|kind| kind.is_symlink()) && self.patterns.names(inside);
             if is_dir {
-                self.read(&path);
-            } else if self.patterns.covers(inside) {
-                self.found.insert(inside.to_string_lossy().into(), Entry::at(&path).unwrap_or(Entry::Other));
+                self.read(&path, ignored && self.patterns.passes_through(inside));
+            } else if on_the_way || self.patterns.covers(inside) {
+                let found = Entry::at(&path).unwrap_or(Entry::Other);
+                self.manifest.links.extend(matches!(found, Entry::Link(_)).then(|| path.clone()));
+                self.manifest.files.insert(inside.to_string_lossy().into(), found);
             }
         }
         self.ignores.pop();
