@@ -101,7 +101,7 @@ pub fn fold(
         let open = RwSignal::new(false);
         let toggled = move |event| open.set(event_target::<web_sys::Element>(&event).has_attribute("open"));
         view! {
-            <details class=class on:toggle=toggled>
+            <details class=class open=move || open.get() on:toggle=toggled>
                 <summary>{summary} {icon(Icon::CHEVRON)}</summary>
                 {when(move || open.get(), move || body())}
             </details>

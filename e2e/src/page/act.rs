@@ -17,11 +17,7 @@ impl Page {
 
     /// Under the name `goalpost.test`, which the host must allow.
     pub async fn visit_insecurely(&self, path: &str) {
-        self.browser
-            .client
-            .goto(&self.api.url(path).replacen("127.0.0.1", "goalpost.test", 1))
-            .await
-            .unwrap();
+        self.visit_address(&self.api.url(path).replacen("127.0.0.1", "goalpost.test", 1)).await;
     }
 
     pub async fn reload(&self) {

@@ -12,12 +12,7 @@ async fn session_of(host: &Host, turns: usize) -> Session {
     socket.send(json!({ "subscribe": session.id })).await;
     for turn in 0..turns {
         session.prompt(&format!("question {turn}")).await;
-        while !socket.next_of("events").await["events"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .any(|event| event["type"] == "turn/end")
-        {}
+        socket.events_through("turn/end").await;
     }
     session
 }

@@ -130,6 +130,7 @@ fn diff_lines_are_numbered_from_their_hunk() {
 fn a_call_reads_as_its_main_argument_and_its_options() {
     for (name, arguments, subject, options) in [
         ("grep", r#"{"path":"src","pattern":"a+","glob":null}"#, "a+", "path: src"),
+        ("question", r#"{"question":"Which?","options":["a","b"]}"#, "Which?", "options: a · b"),
         ("job", r#"{"id":2,"stop":true}"#, "id: 2, stop: true", ""),
         ("todo", r#"{"items":[{"text":"a","status":"done"},{"text":"b","status":"active"}]}"#, "1/2 b", ""),
         ("read", r#"{"path":"#, r#"{"path":"#, ""),

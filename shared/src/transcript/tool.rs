@@ -58,11 +58,21 @@ impl ToolRow {
     /// The main one and the rest, unless the model wrote no JSON object.
     fn arguments(&self) -> Option<(Option<String>, Vec<String>)> {
         let mut all: Map<String, Value> = serde_json::from_str(&self.call.arguments).ok()?;
-        let plain = |value: Value| if let Value::String(text) = value { text } else { value.to_string() };
         let main = MAIN_ARGUMENTS.iter().find(|name| all.get(**name).is_some_and(Value::is_string));
         let main = main.and_then(|name| all.remove(*name)).map(plain);
         let given = all.into_iter().filter(|(_, value)| !value.is_null());
         Some((main, given.map(|(name, value)| format!("{name}: {}", plain(value))).collect()))
+    }
+}
+
+/// Text with no quotes, and a list of texts with no brackets.
+fn plain(value: Value) -> String {
+    match value {
+        Value::String(text) => text,
+        Value::Array(items) if items.iter().all(Value::is_string) => {
+            items.into_iter().map(plain).collect::<Vec<_>>().join(" · ")
+        }
+        other => other.to_string(),
     }
 }
 

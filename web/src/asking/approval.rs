@@ -54,7 +54,10 @@ pub fn pending(session: Session, request: Seq, asked: &ApprovalRequest) -> AnyVi
         _ => nothing(),
     };
     let reason = |reason: &String| {
-        div("model-reason", vec![span("who", text::model_reason()), span("prose", visible(reason))])
+        div(
+            "model-reason",
+            vec![span("who", text::model_reason()), scrolling("bounded", span("prose", visible(reason)))],
+        )
     };
     let parts = vec![
         div(
@@ -78,7 +81,7 @@ pub fn pending(session: Session, request: Seq, asked: &ApprovalRequest) -> AnyVi
                 choice("button", text::allow_always(), Decision::Always),
             ],
         ),
-        paragraph("rule", text::rule_help(rule(&asked.rule))),
+        scrolling("bounded aside", span("prose", text::rule_help(rule(&asked.rule)))),
         div("choices", vec![field.view(), choice("button deny", text::deny(), Decision::Deny)]),
     ];
     card("ask", ("data-approval", ""), text::approval(), parts)

@@ -17,7 +17,7 @@ use wasm_bindgen::JsCast;
 
 pub use self::approval::answered;
 use crate::{
-    markup::{Field, card, div, keyed, live, maybe, paragraph},
+    markup::{Field, card, div, keyed, live, maybe, paragraph, scrolling},
     session::Session,
     text,
     widgets::{Icon, button, icon},
@@ -80,7 +80,7 @@ fn question(session: Session, request: Seq, asked: &Question) -> AnyView {
     ];
     let parts = vec![
         paragraph("ask-title", text::model_asks()),
-        paragraph("prose", asked.question.clone()),
+        scrolling("asked-text", paragraph("prose", asked.question.clone())),
         div("choices", asked.options.iter().map(option).collect()),
         div("choices", own_words),
     ];

@@ -56,7 +56,7 @@ fn entry(session: Session, logged: &Logged) -> AnyView {
         span("aside", format!("{:02}:{:02}:{:02}", time.get_hours(), time.get_minutes(), time.get_seconds())),
     ];
     let body =
-        move || group(vec![verbatim(indented(&json)), maybe(is_request.then(|| request(session, seq)))]);
+        move || group(vec![maybe(is_request.then(|| request(session, seq))), verbatim(indented(&json))]);
     fold("fold event", summary, body)
 }
 

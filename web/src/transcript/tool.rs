@@ -40,7 +40,8 @@ pub fn card(session: Session, call: Seq, row: &ToolRow) -> AnyView {
     });
     let input =
         input.filter(|input| !input.is_empty()).map(|input| scrolling("input", clamped(input, preformatted)));
-    let starts_open = status != Status::Ok || change.is_some() || row.child.is_some();
+    let starts_open =
+        status != Status::Ok || change.is_some() || row.child.is_some() || row.call.name == "question";
     let body = match (&row.result, todos) {
         (_, Some(todos)) => scrolling("output", todos::items(&todos)),
         (Some(result), _) => scrolling("output", outcome(session, result)),
