@@ -123,8 +123,8 @@ pub fn composer(session: Session) -> impl IntoView {
             ></textarea>
             {move || is_shell.get().then(|| paragraph("shell-note", text::runs_in_shell()))}
             <div class="controls">
-                {images::picker(session)}
                 <div class="chips">
+                    {images::picker(session)}
                     {pickers::model_picker(session)} {pickers::permissions_picker(session)} {pickers::meter(session)}
                 </div>
                 {move || (in_turn.get() && !is_empty.get()).then(steer)}
