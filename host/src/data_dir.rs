@@ -6,6 +6,7 @@ use std::{
     net::SocketAddr,
     os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt},
     path::{Path, PathBuf},
+    process,
 };
 
 use anyhow::Context;
@@ -16,7 +17,11 @@ use tempfile::NamedTempFile;
 use crate::store::content_id;
 
 #[derive(Clone)]
-pub struct DataDir(PathBuf);
+pub struct DataDir {
+    path: PathBuf,
+    /// This process, as it signs the locks of the sessions that it owns.
+    signature: String,
+}
 
 /// Held until it is dropped or its process dies.
 pub struct Lock {
@@ -28,16 +33,22 @@ impl DataDir {
     pub fn create(path: &Path) -> anyhow::Result<Self> {
         let made = DirBuilder::new().recursive(true).mode(0o700).create(path.join("locks"));
         let real = made.and_then(|()| path.canonicalize());
-        Ok(Self(real.with_context(|| format!("cannot make the data folder {}", path.display()))?))
+        let path = real.with_context(|| format!("cannot make the data folder {}", path.display()))?;
+        Ok(Self { path, signature: format!("process {}", process::id()) })
+    }
+
+    #[must_use]
+    pub fn used_by(self, subcommand: &str) -> Self {
+        Self { signature: format!("`goalpost {subcommand}` ({})", self.signature), ..self }
     }
 
     pub fn path(&self) -> &Path {
-        &self.0
+        &self.path
     }
 
     /// Makes the file if need be, so that it is private even in a folder that is not.
     pub fn database(&self) -> io::Result<PathBuf> {
-        let path = self.0.join("goalpost.db");
+        let path = self.path.join("goalpost.db");
         // Closing a second handle on an open database would drop SQLite's locks on it.
         if !path.exists() {
             open_private(&path)?;
@@ -48,7 +59,7 @@ impl DataDir {
     /// The stored token, made on first use.
     pub fn token(&self) -> io::Result<String> {
         let _setup = self.lock_setup()?;
-        let path = self.0.join("token");
+        let path = self.path.join("token");
         let mut file = open_private(&path)?;
         let stored = io::read_to_string(&file)?;
         if !stored.trim().is_empty() {
@@ -91,14 +102,37 @@ impl DataDir {
 
     /// Waits for its turn at work that processes must not do at once.
     pub fn lock_setup(&self) -> io::Result<File> {
-        let file = open_private(&self.0.join("locks/setup"))?;
+        let file = open_private(&self.path.join("locks/setup"))?;
         file.lock()?;
         Ok(file)
     }
 
     /// `None`: another process owns the session.
     pub fn lock_session(&self, id: &SessionId) -> io::Result<Option<Lock>> {
-        Lock::take(self.0.join("locks").join(id.as_str()))
+        let mut lock = Lock::take(self.session_lock(id))?;
+        if let Some(lock) = &mut lock {
+            // A full disk must not keep a session from opening. Its owner is then only nameless.
+            let _ = lock.announce(&self.signature);
+        }
+        Ok(lock)
+    }
+
+    /// The other process that owns the session now. Asking leaves the session free.
+    pub fn session_owner(&self, id: &SessionId) -> Option<String> {
+        let file = File::open(self.session_lock(id)).ok()?;
+        let owner = io::read_to_string(&file).ok()?;
+        let is_other = !owner.is_empty() && owner != self.signature;
+        (is_other && matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock))).then_some(owner)
+    }
+
+    fn session_lock(&self, id: &SessionId) -> PathBuf {
+        self.path.join("locks").join(id.as_str())
+    }
+
+    /// The log of hosts whose stderr is a screen that is being drawn on.
+    pub fn terminal_log(&self) -> io::Result<(PathBuf, File)> {
+        let path = self.path.join("tui.log");
+        open_private(&path).map(|file| (path, file))
     }
 
     /// `None`: another `serve` runs on this folder.
@@ -112,7 +146,7 @@ impl DataDir {
     }
 
     fn serving(&self) -> PathBuf {
-        self.0.join("locks/serve")
+        self.path.join("locks/serve")
     }
 }
 
@@ -131,9 +165,9 @@ impl Lock {
         }
     }
 
-    pub fn announce(&mut self, address: SocketAddr) -> io::Result<()> {
+    pub fn announce(&mut self, holder: impl ToString) -> io::Result<()> {
         self.file.set_len(0)?;
-        self.file.write_all(address.to_string().as_bytes())
+        self.file.write_all(holder.to_string().as_bytes())
     }
 }
 

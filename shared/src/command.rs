@@ -67,6 +67,13 @@ pub struct CommandRun {
     pub source: Client,
 }
 
+impl CommandRun {
+    /// As it was typed, without white space at its end.
+    pub fn line(&self) -> String {
+        format!("/{}{}", self.name, self.args.as_deref().unwrap_or_default().trim_end())
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]

@@ -69,6 +69,17 @@ pub struct Delta {
     pub text: String,
 }
 
+impl Delta {
+    /// Adds it to `held`, of which only the last `bytes` are kept.
+    pub fn extend_tail(&self, held: &mut String, bytes: usize) {
+        if self.replace {
+            held.clear();
+        }
+        *held += &self.text;
+        held.drain(..held.ceil_char_boundary(held.len().saturating_sub(bytes)));
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]

@@ -86,6 +86,15 @@ impl Permissions {
             Self::Full => "full",
         }
     }
+
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Plan => "The model can read, and can change nothing.",
+            Self::Ask => "The model asks before every change.",
+            Self::Workspace => "The model works freely in the workspace, and asks for anything beyond it.",
+            Self::Full => "The model never asks.",
+        }
+    }
 }
 
 impl FromStr for Permissions {

@@ -6,7 +6,10 @@ use anyhow::{Context, bail};
 use clap::Args;
 use shared::{
     ids::SessionId,
-    rpc::session::{Configure, CreateSession, GetSession, ListSessions},
+    rpc::{
+        RpcError,
+        session::{Configure, CreateSession, GetSession, ListSessions},
+    },
 };
 use tokio::time::{sleep, timeout};
 
@@ -65,7 +68,7 @@ pub(super) async fn running_host(data: &DataDir) -> anyhow::Result<Arc<Remote>> 
         }
     });
     let address = announced.await.context("another Goalpost holds this data folder, but is not listening")?;
-    Ok(Arc::new(Remote::new(address, token(data)?)?))
+    Ok(Arc::new(Remote::new(address, data.clone(), token(data)?)?))
 }
 
 impl SessionOptions {
@@ -98,7 +101,7 @@ pub(super) async fn apply_flags(
     connection: &Connection,
     host: &HostOptions,
     session_id: SessionId,
-) -> anyhow::Result<()> {
+) -> Result<(), RpcError> {
     let chosen = connection.call(GetSession { session_id: session_id.clone() }).await?.state.settings;
     let model = host.model.clone().filter(|_| connection.is_attached() || chosen.model.is_some());
     let permissions = host.permissions.filter(|_| connection.is_attached() || chosen.permissions.is_some());

@@ -1,19 +1,22 @@
 //! The command line.
 
+mod acp;
 mod attach;
 mod demo;
 mod doctor;
 mod options;
 mod run;
 mod serve;
+mod tui;
 
 use std::{io::Write, path::PathBuf, process::ExitCode};
 
-use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand, error::ErrorKind};
 use shared::terminal::inert;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tracing_subscriber::{
     filter::{LevelFilter, Targets},
+    fmt::MakeWriter,
     prelude::*,
 };
 
@@ -38,6 +41,10 @@ enum Action {
     Serve(ServeOptions),
     /// Run one prompt or command with no UI, until the session is idle
     Run(RunOptions),
+    /// Work in the terminal
+    Tui(tui::TuiOptions),
+    /// Serve an editor over the Agent Client Protocol, on stdin and stdout
+    Acp(attach::AttachOption),
     /// Play a goal on a scratch project, with a scripted model and no key
     Demo(ServeOptions),
     /// Check the configuration, the database, git, the sandbox and the provider
@@ -55,15 +62,18 @@ pub fn main(registry: Result<Registry, DuplicateName>) -> ExitCode {
         return code;
     }
     crate::shell::close_own_memory();
-    let cli = Cli::parse();
+    let matches = Cli::command().get_matches();
+    let mut cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    cli.host.subcommand = matches.subcommand_name().unwrap_or("serve").into();
     if cli.action.is_some() && cli.serve != ServeOptions::default() {
         let misplaced =
             "--listen, --no-open, --allow-host and --without go after the subcommand, serve or demo";
         Cli::command().error(ErrorKind::ArgumentConflict, misplaced).exit();
     }
-    // The MCP library logs servers' addresses, which may hold keys.
-    let wanted = Targets::new().with_default(LevelFilter::INFO).with_target("rmcp", LevelFilter::OFF);
-    tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).finish().with(wanted).init();
+    // The terminal client draws where stderr goes, so it logs to a file.
+    if !matches!(cli.action, Some(Action::Tui(_))) {
+        log_to(std::io::stderr);
+    }
     let run = || {
         let (registry, runtime) = (registry?, tokio::runtime::Runtime::new()?);
         let outcome = match cli.action.unwrap_or(Action::Serve(cli.serve)) {
@@ -80,6 +90,8 @@ pub fn main(registry: Result<Registry, DuplicateName>) -> ExitCode {
                 Ok(ExitCode::SUCCESS)
             }
             Action::Run(options) => runtime.block_on(run::run(options, cli.host, registry)),
+            Action::Tui(options) => runtime.block_on(tui::run(options, cli.host, registry)),
+            Action::Acp(options) => runtime.block_on(acp::serve(options, cli.host, registry)),
         };
         // Everything is committed by now. A search still running on a worker thread is not waited for.
         runtime.shutdown_background();
@@ -91,19 +103,27 @@ pub fn main(registry: Result<Registry, DuplicateName>) -> ExitCode {
     })
 }
 
+fn log_to(writer: impl for<'a> MakeWriter<'a> + Send + Sync + 'static) {
+    // The MCP library logs servers' addresses, which may hold keys.
+    let wanted = Targets::new().with_default(LevelFilter::INFO).with_target("rmcp", LevelFilter::OFF);
+    tracing_subscriber::fmt().with_writer(writer).with_target(false).finish().with(wanted).init();
+}
+
 /// Ctrl+C and SIGTERM, which no longer end the process once this is made.
-struct StopSignals([Signal; 2]);
+struct StopSignals(Vec<Signal>);
 
 impl StopSignals {
     fn listen() -> std::io::Result<Self> {
-        Ok(Self([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
+        Ok(Self(vec![signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
+    }
+
+    /// Only for a process that is no use without its terminal: listening would undo `nohup`.
+    fn and_hangup(mut self) -> std::io::Result<Self> {
+        self.0.push(signal(SignalKind::hangup())?);
+        Ok(self)
     }
 
     async fn next(&mut self) {
-        let [interrupt, terminate] = &mut self.0;
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
+        futures::future::select_all(self.0.iter_mut().map(|signal| Box::pin(signal.recv()))).await;
     }
 }

@@ -40,6 +40,8 @@ pub(super) struct HostOptions {
     /// This is a container: default to full permissions, and keep only Goalpost's own files from commands
     #[arg(long, global = true, env = "GOALPOST_CONTAINER", value_parser = BoolishValueParser::new())]
     container: bool,
+    #[arg(skip)]
+    pub subcommand: String,
 }
 
 impl HostOptions {
@@ -48,10 +50,11 @@ impl HostOptions {
     }
 
     pub fn data_dir(&self) -> anyhow::Result<DataDir> {
-        match &self.data_dir {
+        let data = match &self.data_dir {
             Some(folder) => DataDir::create(folder),
             None => DataDir::create(&choose_base_strategy()?.data_dir().join("goalpost")),
-        }
+        };
+        Ok(data?.used_by(&self.subcommand))
     }
 
     pub fn config(&self) -> anyhow::Result<(PathBuf, Config)> {

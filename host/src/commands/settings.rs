@@ -93,11 +93,5 @@ fn permissions(session: &mut Session, args: &str) -> CommandResult {
         change(session, |settings| settings.permissions = Some(level));
     }
     let level = session.permissions();
-    let meaning = match level {
-        Permissions::Plan => "The model can read, and can change nothing.",
-        Permissions::Ask => "The model asks before every change.",
-        Permissions::Workspace => "The model works freely in the workspace, and asks for anything beyond it.",
-        Permissions::Full => "The model never asks.",
-    };
-    Ok(format!("Permissions: {level}. {meaning}").into())
+    Ok(format!("Permissions: {level}. {}", level.meaning()).into())
 }

@@ -69,7 +69,8 @@ async fn get(host: Arc<Host>, body: GetSession) -> Result<SessionView, RpcError>
     let record = host.store.record(&body.session_id).await?;
     let state = host.store.state(record.key).await?;
     let context_tokens = host.model_for(&state.settings).ok().and_then(|model| model.context_tokens());
-    Ok(SessionView { workspace: record.workspace, state, context_tokens })
+    let read_only = host.data.session_owner(&record.id).map(|owner| super::task::open_elsewhere(&owner));
+    Ok(SessionView { workspace: record.workspace, state, read_only, context_tokens })
 }
 
 async fn list(host: Arc<Host>, body: ListSessions) -> Result<SessionList, RpcError> {

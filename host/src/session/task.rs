@@ -113,13 +113,17 @@ impl SessionHandle {
     }
 }
 
+pub(super) fn open_elsewhere(owner: &str) -> String {
+    format!("This session is open in {owner}. It can only be read here until it is idle there.")
+}
+
 async fn serve(handle: &SessionHandle, mailbox: &mut mpsc::UnboundedReceiver<Job>) -> Result<(), RpcError> {
     let host = handle.host();
     let lock = host.data.lock_session(handle.id());
     let lock = lock.map_err(|error| ErrorCode::Storage.with(format!("Cannot lock the session: {error}")))?;
     let mut lock = Some(lock.ok_or_else(|| {
-        ErrorCode::SessionBusy
-            .with("This session is open in another Goalpost process. It can only be read here.")
+        let owner = host.data.session_owner(handle.id());
+        ErrorCode::SessionBusy.with(open_elsewhere(owner.as_deref().unwrap_or("another Goalpost process")))
     })?);
     let mut session = Session {
         handle: handle.clone(),

@@ -21,9 +21,7 @@ pub enum GoalRow {
 
 pub(crate) const DEFINITION: Definition = Definition::Single(|event| {
     Some(Row::Goal(match &event.body {
-        EventBody::CommandRun(run) if run.name == COMMAND => {
-            GoalRow::Input(format!("/{}{}", run.name, run.args.as_deref().unwrap_or_default().trim_end()))
-        }
+        EventBody::CommandRun(run) if run.name == COMMAND => GoalRow::Input(run.line()),
         EventBody::GoalRound { round } => GoalRow::Round(*round),
         EventBody::GoalCheck(run) => GoalRow::Check(run.clone()),
         EventBody::GoalProtect(protection) => GoalRow::Protect(protection.clone()),

@@ -24,6 +24,11 @@ impl Stream {
         &self.text
     }
 
+    /// How much the next piece makes it parse again.
+    pub fn open_bytes(&self) -> usize {
+        self.text.len() - self.settled_bytes
+    }
+
     /// A link whose definition is in another block may stay text: parse the whole once it is finished.
     pub fn push(&mut self, more: &str) -> Tail {
         self.text.push_str(more);

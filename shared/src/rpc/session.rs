@@ -100,6 +100,9 @@ pub struct GetSession {
 pub struct SessionView {
     pub workspace: PathBuf,
     pub state: SessionState,
+    /// Says which other process owns the session, while one does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub read_only: Option<String>,
     /// The context size of the model that it uses, if that is known.
     pub context_tokens: Option<Tokens>,
 }

@@ -116,12 +116,10 @@ impl Run<'_> {
                 }
             }
             // After a refusal, work that others have going in the session is not waited for.
-            if let Some(answer) = answer.as_ref().filter(|answer| answer.is_err() || !self.state.is_running())
+            if let Some(answer) = &answer
+                && connection.has_settled(&session_id, &self.state, answer.is_ok()).await?
             {
-                let stored = connection.call(GetSession { session_id: session_id.clone() }).await?.state;
-                if stored.seq <= self.state.seq {
-                    return answer.clone().map(|accepted| self.printer.answered(accepted));
-                }
+                return answer.clone().map(|accepted| self.printer.answered(accepted));
             }
         }
     }

@@ -4,15 +4,14 @@ use std::io::{Write, stderr, stdout};
 
 use shared::{
     command::CommandKind,
-    event::{Event, EventBody, TurnOutcome},
+    event::{Event, EventBody},
     goal::GoalAction,
     message::text_of,
     rpc::session::Accepted,
     terminal::inert,
-    transcript::tool::ToolRow,
 };
 
-const LINE_CHARS: usize = 200;
+use crate::client::wording;
 
 pub(super) struct Printer {
     json: bool,
@@ -33,7 +32,7 @@ impl Printer {
         } else if let Some(result) = result_of(&event.body) {
             self.demote_result();
             self.result = Some(result);
-        } else if let Some(line) = progress_of(&event.body) {
+        } else if let Some(line) = progress_of(event) {
             self.demote_result();
             let _ = writeln!(stderr(), "{}", inert(&line));
         }
@@ -68,41 +67,16 @@ fn result_of(event: &EventBody) -> Option<String> {
     }
 }
 
-fn progress_of(event: &EventBody) -> Option<String> {
-    Some(match event {
-        EventBody::GoalRound { round } => format!("── Round {round}"),
-        EventBody::GoalCheck(run) => format!("check: {} {}", brief(&run.command), run.status),
-        EventBody::GoalProtect(protection) => format!("protected files: {}", protection.files),
-        EventBody::GoalVerdict(verdict) => {
-            format!("judge: {}. {}", if verdict.met { "met" } else { "not met" }, brief(&verdict.reason))
-        }
+fn progress_of(event: &Event) -> Option<String> {
+    Some(match &event.body {
         EventBody::GoalChange(change) if change.action == GoalAction::Pause => {
             "The goal is paused. Go on with: goalpost run --continue \"/goal resume\"".into()
         }
-        EventBody::ToolCall(call) => {
-            format!(
-                "{}: {}",
-                call.name,
-                brief(&ToolRow { call: call.clone(), result: None, child: None }.subject())
-            )
-        }
+        EventBody::ToolCall(call) => wording::call(call),
         EventBody::ToolResult(result) if result.is_error => {
-            format!("  failed: {}", brief(&text_of(&result.content)))
+            format!("  failed: {}", wording::brief(&text_of(&result.content)))
         }
         EventBody::ApprovalRequest(request) => format!("  denied, as it needs approval. {}", request.cause),
-        EventBody::RequestRetry { wait, reason, .. } => format!("retrying in {wait}: {reason}"),
-        EventBody::CompactionStart { .. } => "compacting the conversation".into(),
-        EventBody::TurnEnd(TurnOutcome::Failed { message }) => format!("The turn failed: {message}"),
-        EventBody::TurnEnd(TurnOutcome::Stalled) => {
-            "The turn was stopped: its tool calls led nowhere.".into()
-        }
-        EventBody::TurnEnd(TurnOutcome::Cancelled) => "Cancelled.".into(),
-        _ => return None,
+        _ => return wording::remark_on(event),
     })
-}
-
-fn brief(text: &str) -> String {
-    let mut words = text.split_whitespace().flat_map(|word| word.chars().chain([' ']));
-    let line: String = words.by_ref().take(LINE_CHARS).collect();
-    if words.next().is_some() { line + "…" } else { line.trim_end().into() }
 }

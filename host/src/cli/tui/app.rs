@@ -1,0 +1,157 @@
+//! The client's state, and its calls to the host. No call is ever waited for: its outcome comes back as a closure.
+
+use futures::{FutureExt, future::LocalBoxFuture, stream::FuturesUnordered};
+use shared::{
+    ids::SessionId,
+    live::HostFrame,
+    rpc::{
+        Method, RpcError,
+        session::{GetHistory, GetHostInfo, GetSession, HostInfo},
+    },
+};
+
+use super::{choices::Chosen, composer::Composer, picker::Picker, sending::Outbox, session::Session};
+use crate::client::Connection;
+
+type Then = Box<dyn FnOnce(&mut App)>;
+
+pub(super) struct App {
+    pub connection: Connection,
+    pub host: HostInfo,
+    pub session: Session,
+    pub composer: Composer,
+    pub outbox: Outbox,
+    pub chosen: Option<Chosen>,
+    pub picker: Option<Picker>,
+    pub error: Option<RpcError>,
+    /// Why the session's events have stopped coming.
+    pub lost: Option<RpcError>,
+    /// Whether long outputs and reasoning are shown whole.
+    pub expanded: bool,
+    pub shows_keys: bool,
+    pub repaint: bool,
+    pub quitting: bool,
+    pub calls: FuturesUnordered<LocalBoxFuture<'static, Then>>,
+}
+
+impl App {
+    pub async fn start(connection: Connection, session: SessionId) -> Result<Self, RpcError> {
+        let mut session = Session::open(connection.clone(), session).await?;
+        let mut composer = Composer::new();
+        session.typed.drain(..).for_each(|text| composer.remember(text));
+        Ok(Self {
+            host: connection.call(GetHostInfo {}).await?,
+            connection,
+            session,
+            composer,
+            outbox: Outbox::default(),
+            chosen: None,
+            picker: None,
+            error: None,
+            lost: None,
+            expanded: false,
+            shows_keys: false,
+            repaint: false,
+            quitting: false,
+            calls: FuturesUnordered::new(),
+        })
+    }
+
+    pub fn spawn<T: 'static>(
+        &mut self,
+        work: impl Future<Output = T> + 'static,
+        then: impl FnOnce(&mut Self, T) + 'static,
+    ) {
+        self.calls.push(work.map(|value| Box::new(|app: &mut Self| then(app, value)) as Then).boxed_local());
+    }
+
+    /// `then` is skipped if another session is on screen by then.
+    pub fn try_call<M: Method>(
+        &mut self,
+        body: M,
+        then: impl FnOnce(&mut Self, Result<M::Value, RpcError>) + 'static,
+    ) {
+        let (connection, session) = (self.connection.clone(), self.session.id.clone());
+        self.spawn(async move { connection.call(body).await }, move |app, outcome| {
+            if app.session.id == session {
+                then(app, outcome);
+            }
+        });
+    }
+
+    /// A refusal is shown.
+    pub fn call<M: Method>(&mut self, body: M, then: impl FnOnce(&mut Self, M::Value) + 'static) {
+        self.try_call(body, |app, outcome| match outcome {
+            Ok(value) => then(app, value),
+            Err(error) => app.error = Some(error),
+        });
+    }
+
+    /// For what nobody asked for, and whose failure is not worth a word.
+    pub fn look_up<M: Method>(&mut self, body: M, then: impl FnOnce(&mut Self, M::Value) + 'static) {
+        self.try_call(body, |app, outcome| outcome.into_iter().next().map_or((), |value| then(app, value)));
+    }
+
+    pub fn take(&mut self, frame: HostFrame) {
+        match frame {
+            HostFrame::Events { events, .. } => self.session.take_events(&events),
+            HostFrame::Delta(delta) => self.session.take_delta(delta),
+            HostFrame::Refused(error) => self.lost = Some(error),
+            HostFrame::Ready if self.lost.take().is_some() => {
+                self.session.loading_older = false;
+                self.look_up(GetHostInfo {}, |app, host| app.host = host);
+            }
+            _ => {}
+        }
+    }
+
+    /// The draft comes along.
+    pub fn open(&mut self, id: SessionId) {
+        self.spawn(Session::open(self.connection.clone(), id), |app, opened| match opened {
+            Ok(mut session) => {
+                session.typed.drain(..).for_each(|text| app.composer.remember(text));
+                (app.session, app.chosen, app.error, app.lost) = (session, None, None, None);
+            }
+            Err(error) => app.error = Some(error),
+        });
+    }
+
+    pub fn refresh_view(&mut self) {
+        self.look_up(GetSession { session_id: self.session.id.clone() }, |app, view| {
+            (app.session.read_only, app.session.context_tokens) = (view.read_only, view.context_tokens);
+        });
+    }
+
+    pub fn load_older_if_near(&mut self) {
+        let session = &mut self.session;
+        if session.older.is_some()
+            && session.scroll.is_near_top()
+            && !std::mem::replace(&mut session.loading_older, true)
+        {
+            let older = GetHistory { session_id: session.id.clone(), before: session.older, limit: None };
+            self.call(older, |app, page| {
+                app.session.take_page(&page);
+                app.session.loading_older = false;
+            });
+        }
+    }
+
+    /// What becomes of the session's work, and the way back to it.
+    pub fn farewell(&self) -> Option<String> {
+        let Session { id, state, read_only, .. } = &self.session;
+        let attached = self.connection.is_attached();
+        let fate = match (state.goal.armed(), state.turn.is_some()) {
+            _ if state.title.is_empty() => return None,
+            _ if read_only.is_some() || self.lost.is_some() => "",
+            (Some(_), _) if attached => "The goal goes on in `goalpost serve`.\n",
+            (Some(_), _) => "The goal has stopped with this terminal. /goal resume takes it up again.\n",
+            (None, true) if attached => "The turn goes on in `goalpost serve`.\n",
+            (None, true) => "The turn has stopped with this terminal.\n",
+            (None, false) => "",
+        };
+        Some(format!(
+            "{fate}Come back with: goalpost tui {}--session {id}",
+            if attached { "--attach " } else { "" }
+        ))
+    }
+}

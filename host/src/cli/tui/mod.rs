@@ -1,0 +1,111 @@
+//! `goalpost tui`: the terminal client.
+
+mod app;
+mod choices;
+mod composer;
+mod keys;
+mod picker;
+mod screen;
+mod sending;
+mod session;
+mod view;
+
+use std::{
+    io::{self, IsTerminal, Write},
+    panic::{self, AssertUnwindSafe},
+    process::ExitCode,
+    sync::Arc,
+    time::Duration,
+};
+
+use anyhow::{anyhow, ensure};
+use clap::Args;
+use crossterm::event::EventStream;
+use futures::{FutureExt, StreamExt};
+use tokio::time::{Instant, MissedTickBehavior, interval, sleep_until};
+
+use self::{app::App, screen::Screen};
+use super::{
+    StopSignals,
+    attach::{AttachOption, SessionOptions},
+    options::HostOptions,
+};
+use crate::Registry;
+
+const FRAME: Duration = Duration::from_millis(16);
+const SPINNER_STEP: Duration = Duration::from_millis(100);
+/// Nothing announces that another process has taken or left a session.
+const OWNER_POLL: Duration = Duration::from_secs(1);
+
+#[derive(Args)]
+pub(super) struct TuiOptions {
+    #[command(flatten)]
+    session: SessionOptions,
+    #[command(flatten)]
+    attach: AttachOption,
+}
+
+pub(super) async fn run(
+    options: TuiOptions,
+    host: HostOptions,
+    registry: Registry,
+) -> anyhow::Result<ExitCode> {
+    ensure!(
+        io::stdin().is_terminal() && io::stdout().is_terminal(),
+        "`goalpost tui` needs a terminal. In a script or a pipe, use `goalpost run`"
+    );
+    let (log, file) = host.data_dir()?.terminal_log()?;
+    super::log_to(Arc::new(file));
+    panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
+    let signals = StopSignals::listen()?.and_hangup()?;
+    let connection = options.attach.connect(&host, registry).await?;
+    let worked = async {
+        let session = options.session.open(&connection, &host).await?;
+        let mut app = App::start(connection.clone(), session).await?;
+        interact(&mut app, Screen::enter()?, signals).await?;
+        anyhow::Ok(app.farewell())
+    };
+    let worked = AssertUnwindSafe(worked).catch_unwind().await;
+    connection.close().await;
+    let defect =
+        |_| anyhow!("the terminal client hit a defect of its own. The details are in {}", log.display());
+    if let Some(farewell) = worked.map_err(defect)?? {
+        // After a hang-up there is nobody to tell.
+        let _ = writeln!(io::stdout(), "{farewell}");
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn interact(app: &mut App, mut screen: Screen, mut signals: StopSignals) -> io::Result<()> {
+    let mut input = EventStream::new();
+    let [mut spinner, mut owner] = [SPINNER_STEP, OWNER_POLL].map(|period| {
+        let mut ticks = interval(period);
+        ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        ticks
+    });
+    let (mut stale, mut next_frame) = (true, Instant::now());
+    while !app.quitting {
+        let running = app.session.state.is_running();
+        // Keys come before the host's frames, so that no flood of text can hold up typing.
+        tokio::select! {
+            biased;
+            () = signals.next() => break,
+            () = sleep_until(next_frame), if stale => {
+                screen.draw(std::mem::take(&mut app.repaint), |frame| view::draw(app, frame))?;
+                app.load_older_if_near();
+                (stale, next_frame) = (false, Instant::now() + FRAME);
+                continue;
+            }
+            event = input.next() => match event {
+                Some(event) => app.input(event?),
+                None => break,
+            },
+            Some(then) = app.calls.next() => then(app),
+            _ = owner.tick(), if running || app.session.read_only.is_some() => app.refresh_view(),
+            frame = app.session.frames.next() => app.take(frame),
+            _ = spinner.tick(), if running => {}
+        }
+        stale = true;
+    }
+    Ok(())
+}

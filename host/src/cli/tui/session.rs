@@ -1,0 +1,124 @@
+//! The session on screen: its state, the part of its transcript that is loaded, and its live text.
+
+use std::{collections::HashMap, path::PathBuf};
+
+use shared::{
+    command::CommandInfo,
+    event::{Event, EventBody},
+    ids::{Seq, SessionId},
+    live::{Channel, Delta},
+    message::{Author, text_of},
+    rpc::{
+        RpcError,
+        session::{GetHistory, GetSession, History, ListCommands},
+    },
+    state::SessionState,
+    transcript::Transcript,
+    units::{Tokens, UnixMillis},
+};
+
+use super::view::{LiveAnswer, Scroll};
+use crate::{
+    client::{Connection, Subscription},
+    session::now,
+};
+
+const OUTPUT_TAIL_BYTES: usize = 4096;
+
+pub(super) struct Session {
+    pub id: SessionId,
+    pub workspace: PathBuf,
+    pub state: SessionState,
+    /// Says where it is open, while another process owns it.
+    pub read_only: Option<String>,
+    pub context_tokens: Option<Tokens>,
+    pub commands: Vec<CommandInfo>,
+    pub frames: Subscription,
+    pub transcript: Transcript,
+    /// The oldest loaded event, if there are older ones.
+    pub older: Option<Seq>,
+    pub loading_older: bool,
+    /// What people sent in the page that was loaded first, oldest first.
+    pub typed: Vec<String>,
+    pub answer: LiveAnswer,
+    /// The end of each running tool's output.
+    pub outputs: HashMap<Seq, String>,
+    pub turn_started: UnixMillis,
+    pub scroll: Scroll,
+}
+
+impl Session {
+    pub async fn open(connection: Connection, id: SessionId) -> Result<Self, RpcError> {
+        let view = connection.call(GetSession { session_id: id.clone() }).await?;
+        let newest = GetHistory { session_id: id.clone(), before: Some(view.state.seq.next()), limit: None };
+        let page = connection.call(newest).await?;
+        let started = page.events.iter().rfind(|event| matches!(event.body, EventBody::TurnStart { .. }));
+        let mut session = Self {
+            commands: connection.call(ListCommands { session_id: id.clone() }).await?.commands,
+            frames: connection.subscribe(id.clone(), view.state.seq),
+            id,
+            workspace: view.workspace,
+            state: view.state,
+            read_only: view.read_only,
+            context_tokens: view.context_tokens,
+            transcript: Transcript::new(&[]),
+            older: None,
+            loading_older: false,
+            typed: page.events.iter().filter_map(typed).collect(),
+            answer: LiveAnswer::default(),
+            outputs: HashMap::new(),
+            turn_started: started.map_or_else(now, |event| event.time),
+            scroll: Scroll::default(),
+        };
+        session.take_page(&page);
+        Ok(session)
+    }
+
+    pub fn take_page(&mut self, page: &History) {
+        self.older = page.events.first().map(|event| event.seq).filter(|_| page.has_more);
+        for event in &page.events {
+            self.transcript.apply(event);
+        }
+        self.scroll.list(&self.transcript);
+    }
+
+    pub fn take_events(&mut self, events: &[Event]) {
+        let mut changed = false;
+        for event in events {
+            self.state.apply(event);
+            changed |= self.transcript.apply(event);
+            match event.body {
+                EventBody::TurnStart { .. } => self.turn_started = event.time,
+                EventBody::AssistantMessage(_) => self.scroll.answer_landed(event.seq),
+                _ => {}
+            }
+        }
+        if !self.state.is_streaming(self.answer.anchor) {
+            self.answer = LiveAnswer::default();
+        }
+        self.outputs.retain(|call, _| self.state.is_streaming(*call));
+        if changed {
+            self.scroll.list(&self.transcript);
+        }
+    }
+
+    pub fn take_delta(&mut self, delta: Delta) {
+        if !self.state.is_streaming(delta.anchor) {
+            return;
+        }
+        match delta.channel {
+            Channel::Output => {
+                delta.extend_tail(self.outputs.entry(delta.anchor).or_default(), OUTPUT_TAIL_BYTES)
+            }
+            Channel::Reasoning | Channel::Text => self.answer.take(&delta),
+        }
+    }
+}
+
+fn typed(event: &Event) -> Option<String> {
+    match &event.body {
+        EventBody::UserMessage(message) if message.source == Author::User => Some(text_of(&message.content)),
+        EventBody::CommandRun(run) => Some(run.line()),
+        _ => None,
+    }
+}
