@@ -90,7 +90,7 @@ async fn a_prompt_that_starts_a_goal_streams_its_rounds_until_it_stops() {
     assert_eq!(editor.prompt("/goal --no-judge --check 'grep two count.txt' count").await, "end_turn");
     let said = editor.text("agent_message_chunk");
     let places =
-        ["Goal created", "Round 1", "\n\nCloser.", "Round 2", "## Goal complete"].map(|text| said.find(text));
+        ["Goal created", "\n\nRound 1", "Closer.", "Round 2", "## Goal complete"].map(|text| said.find(text));
     assert!(places[0].is_some() && places.is_sorted(), "{said}");
     let commands = &editor.updates("available_commands_update")[0]["availableCommands"];
     assert!(

@@ -25,7 +25,7 @@ async fn markdown_streams_and_follows_a_resize_and_a_diff_is_drawn() {
     );
     gate.open();
     terminal.shows("• two").await;
-    assert!(terminal.tmux(&["capture-pane", "-pe"]).contains("[32m"));
+    assert!(terminal.tmux(&["capture-pane", "-pe"]).contains("[38;5;2m+two"));
     for (columns, rows) in [("1", "1"), ("7", "5"), ("24", "30")] {
         terminal.tmux(&["resize-window", "-x", columns, "-y", rows]);
         terminal.write("a");

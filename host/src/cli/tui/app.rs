@@ -5,7 +5,7 @@ use shared::{
     ids::SessionId,
     live::HostFrame,
     rpc::{
-        Method, RpcError,
+        ErrorCode, Method, RpcError,
         session::{GetHistory, GetHostInfo, GetSession, HostInfo},
     },
 };
@@ -99,6 +99,7 @@ impl App {
             HostFrame::Refused(error) => self.lost = Some(error),
             HostFrame::Ready if self.lost.take().is_some() => {
                 self.session.loading_older = false;
+                self.error.take_if(|error| error.code == ErrorCode::Unreachable);
                 self.look_up(GetHostInfo {}, |app, host| app.host = host);
             }
             _ => {}
@@ -118,6 +119,9 @@ impl App {
 
     pub fn refresh_view(&mut self) {
         self.look_up(GetSession { session_id: self.session.id.clone() }, |app, view| {
+            app.error.take_if(|error| {
+                view.read_only.is_none() && app.session.read_only.as_ref() == Some(&error.message)
+            });
             (app.session.read_only, app.session.context_tokens) = (view.read_only, view.context_tokens);
         });
     }
