@@ -270,3 +270,24 @@ async fn without_a_terminal_it_points_to_run() {
         output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains("goalpost run")
     );
 }
+
+#[tokio::test]
+async fn a_huge_answer_and_a_huge_output_are_drawn_live_and_after_a_restart() {
+    let flood = Reply::call("bash", json!({ "command": "yes | head -c 10000000" }));
+    let answer = "Some **bold** words.\n\n".repeat(20_000) + "The end.";
+    let model = ScriptedModel::start([flood, Reply::text(answer)]).await;
+    let setup = project(&model);
+    for args in [&[][..], &["--continue"]] {
+        let terminal = Terminal::open(&setup, args).await;
+        if args.is_empty() {
+            terminal.send("go");
+        }
+        terminal
+            .until("the answer's end", |screen| {
+                screen.contains("Some bold words.\n\n The end.") && !screen.contains("Working")
+            })
+            .await;
+        terminal.press(&["C-d"]);
+        terminal.exited().await;
+    }
+}

@@ -85,7 +85,7 @@ async fn interact(app: &mut App, mut screen: Screen, mut signals: StopSignals) -
     });
     let (mut stale, mut next_frame) = (true, Instant::now());
     while !app.quitting {
-        let running = app.session.state.is_running();
+        let (running, unfinished) = (app.session.state.is_running(), app.session.scroll.is_unfinished());
         // Keys come before the host's frames, so that no flood of text can hold up typing.
         tokio::select! {
             biased;
@@ -103,7 +103,7 @@ async fn interact(app: &mut App, mut screen: Screen, mut signals: StopSignals) -
             Some(then) = app.calls.next() => then(app),
             _ = owner.tick(), if running || app.session.read_only.is_some() => app.refresh_view(),
             frame = app.session.frames.next() => app.take(frame),
-            _ = spinner.tick(), if running => {}
+            _ = spinner.tick(), if running || unfinished => {}
         }
         stale = true;
     }

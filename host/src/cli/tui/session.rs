@@ -1,6 +1,6 @@
 //! The session on screen: its state, the part of its transcript that is loaded, and its live text.
 
-use std::{collections::HashMap, path::PathBuf};
+use std::{collections::HashMap, mem, path::PathBuf};
 
 use shared::{
     command::CommandInfo,
@@ -89,7 +89,9 @@ impl Session {
             changed |= self.transcript.apply(event);
             match event.body {
                 EventBody::TurnStart { .. } => self.turn_started = event.time,
-                EventBody::AssistantMessage(_) => self.scroll.answer_landed(event.seq),
+                EventBody::AssistantMessage(_) => {
+                    self.scroll.answer_landed(event.seq, mem::take(&mut self.answer).paragraphs())
+                }
                 _ => {}
             }
         }

@@ -1,6 +1,6 @@
 //! The answer that is being written. A new piece costs the same however long the answer is.
 
-use std::{mem, rc::Rc};
+use std::sync::Arc;
 
 use shared::{
     ids::Seq,
@@ -12,6 +12,8 @@ use super::{DIM, paragraph::Paragraph, sheet::Sheet};
 
 /// A stream parses its open blocks again with each piece, so it is left for a new one at this size.
 const OPEN_BYTES: usize = 32 * 1024;
+/// The rest of a flood waits for later frames.
+const FRAME_BYTES: usize = 128 * 1024;
 const THOUGHT_BYTES: usize = 240;
 
 #[derive(Default)]
@@ -22,7 +24,7 @@ pub(in super::super) struct LiveAnswer {
     /// Text that has not been laid out yet.
     unread: String,
     stream: Stream,
-    paragraphs: Rc<Vec<Paragraph>>,
+    paragraphs: Arc<Vec<Paragraph>>,
     /// Where each block of `stream` starts in `paragraphs`.
     starts: Vec<usize>,
     /// The stream takes up a block that the last one left open.
@@ -40,8 +42,8 @@ impl LiveAnswer {
         }
     }
 
-    pub(super) fn paragraphs(&mut self) -> Rc<Vec<Paragraph>> {
-        let unread = mem::take(&mut self.unread);
+    pub fn paragraphs(&mut self) -> Arc<Vec<Paragraph>> {
+        let unread: String = self.unread.drain(..self.unread.floor_char_boundary(FRAME_BYTES)).collect();
         let (lines, rest) = unread.split_at(unread.rfind('\n').map_or(unread.len(), |end| end + 1));
         self.read(lines);
         self.read(rest);
@@ -60,7 +62,7 @@ impl LiveAnswer {
             return;
         }
         let Tail { from, blocks } = self.stream.push(text);
-        let paragraphs = Rc::make_mut(&mut self.paragraphs);
+        let paragraphs = Arc::make_mut(&mut self.paragraphs);
         paragraphs.truncate(self.starts.get(from).copied().unwrap_or(paragraphs.len()));
         self.starts.truncate(from);
         for block in &blocks {

@@ -9,6 +9,7 @@ mod scroll;
 mod sessions;
 mod sheet;
 mod table;
+mod written;
 
 use ratatui::{
     Frame,

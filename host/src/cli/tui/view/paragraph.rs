@@ -1,6 +1,6 @@
 //! One line of text before it is wrapped, and its wrapping.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use ratatui::{
     buffer::CellWidth,
@@ -13,7 +13,7 @@ use super::{DIM, table::TableRow};
 /// However deep the margin, this much is left for text.
 const NARROWEST: usize = 8;
 
-pub(super) type Margin = Rc<[Span<'static>]>;
+pub(super) type Margin = Arc<[Span<'static>]>;
 
 #[derive(Clone)]
 pub(in super::super) struct Paragraph {

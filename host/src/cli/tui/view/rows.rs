@@ -27,9 +27,7 @@ const TEXT_LINES: usize = 40;
 pub(super) fn row(row: &Row, output: Option<&str>, expanded: bool) -> Vec<Paragraph> {
     let (few, many) = ((!expanded).then_some(OUTPUT_LINES), (!expanded).then_some(TEXT_LINES));
     let mut sheet = Sheet::default();
-    if !matches!(row, Row::Approval(_)) {
-        sheet.new_line();
-    }
+    sheet.new_line();
     match row {
         Row::User(content) => sheet.marked("›", ACCENT, |sheet| {
             for part in content {
@@ -42,8 +40,9 @@ pub(super) fn row(row: &Row, output: Option<&str>, expanded: bool) -> Vec<Paragr
         Row::Assistant(message) => {
             let (thought, spoke) = (!message.reasoning.trim().is_empty(), !message.text.trim().is_empty());
             if thought {
-                sheet.marked("∴", DIM, |sheet| {
-                    sheet.clamped(message.reasoning.trim(), DIM.italic(), few.and(Some(2)))
+                sheet.marked("∴", DIM, |sheet| match expanded {
+                    true => sheet.text(message.reasoning.trim(), DIM.italic()),
+                    false => sheet.write(&wording::brief(&message.reasoning), DIM.italic()).one_row(),
                 });
             }
             if thought && spoke {
@@ -151,7 +150,7 @@ impl Sheet {
             Decision::Deny => "Denied",
         };
         let object = wording::brief(&wording::action(&request.action).1);
-        self.write(&format!("  {said}: {object}"), DIM.italic()).one_row();
+        self.write(&format!("· {said}: {object}"), DIM).one_row();
     }
 
     fn remark(&mut self, row: &Row, few: Option<usize>) {

@@ -1,7 +1,7 @@
 //! Which part of the transcript is on screen. A place is named by its row and paragraph, so the view
 //! holds still when older pages load, text streams in below or the width changes.
 
-use std::{collections::HashMap, mem, rc::Rc, sync::Arc};
+use std::{mem, sync::Arc};
 
 use ratatui::text::Line;
 use shared::{
@@ -9,22 +9,19 @@ use shared::{
     transcript::{Anchor, Node, Transcript},
 };
 
-use super::{paragraph::Paragraph, rows};
+use super::{
+    rows,
+    written::{Paragraphs, Written},
+};
 use crate::cli::tui::{choices::Asked, session::Session};
 
 /// Older events are fetched once the view is within this many rows of the oldest that is loaded.
 const NEAR_TOP: usize = 20;
-/// Rows out of sight are forgotten once this many are kept.
-const KEPT_ROWS: usize = 512;
-
-type Paragraphs = Rc<Vec<Paragraph>>;
 
 #[derive(Default)]
 pub(in super::super) struct Scroll {
     nodes: Vec<Arc<Node>>,
-    /// With the node's revision.
-    written: HashMap<Anchor, (usize, Paragraphs)>,
-    expanded: bool,
+    written: Written,
     /// The top of the view. `None`: it follows the end.
     held: Option<(Item, Place)>,
     /// How far the person has scrolled since the last frame.
@@ -80,7 +77,13 @@ impl Scroll {
         self.top_item < NEAR_TOP
     }
 
-    pub fn answer_landed(&mut self, message: Seq) {
+    /// Whether a later frame will have more to show.
+    pub fn is_unfinished(&self) -> bool {
+        self.written.is_unfinished()
+    }
+
+    pub fn answer_landed(&mut self, message: Seq, streamed: Paragraphs) {
+        self.written.stand_in = Some((message, streamed));
         if let Some((item @ Item::Answer, _)) = &mut self.held {
             *item = Item::Row(message, None);
         }
@@ -93,14 +96,8 @@ impl Scroll {
         height: usize,
     ) -> Vec<Line<'static>> {
         let scroll = &mut session.scroll;
-        if mem::replace(&mut scroll.expanded, expanded) != expanded {
-            scroll.written.clear();
-        } else if scroll.written.len() > KEPT_ROWS {
-            let near = scroll.nodes.iter().skip(scroll.top_item.saturating_sub(NEAR_TOP)).take(KEPT_ROWS / 2);
-            let kept =
-                near.chain(scroll.nodes.last()).filter_map(|node| scroll.written.remove_entry(&node.anchor));
-            scroll.written = kept.collect();
-        }
+        let near = scroll.nodes.iter().skip(scroll.top_item.saturating_sub(NEAR_TOP));
+        scroll.written.begin_frame(expanded, scroll.nodes.last().into_iter().chain(near));
         let (held, wanted) = (scroll.held_place(), mem::take(&mut scroll.wanted));
         let end = Place { item: scroll.nodes.len() + 2, ..Place::default() };
         let asked = Asked::first_in(&session.state).map(|(_, asked)| rows::asked(asked)).unwrap_or_default();
@@ -147,17 +144,7 @@ impl Document<'_> {
         let Some(node) = scroll.nodes.get(index) else {
             return self.tail.get(index - scroll.nodes.len()).cloned();
         };
-        let output = outputs.get(&node.anchor.seq).map(String::as_str);
-        let known = scroll
-            .written
-            .get(&node.anchor)
-            .filter(|(revision, _)| *revision == node.revision && output.is_none());
-        let paragraphs = match known {
-            Some((_, paragraphs)) => paragraphs.clone(),
-            None => rows::row(&node.row, output, scroll.expanded).into(),
-        };
-        scroll.written.insert(node.anchor, (node.revision, paragraphs.clone()));
-        Some(paragraphs)
+        Some(scroll.written.of(node, outputs.get(&node.anchor.seq).map(String::as_str)))
     }
 
     /// The item may have shrunk, or the screen grown wider.

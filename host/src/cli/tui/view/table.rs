@@ -1,6 +1,6 @@
 //! Markdown tables, whose cells wrap where the screen is too narrow.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use ratatui::text::Span;
 use shared::markdown::Align;
@@ -21,7 +21,7 @@ pub(super) type Cell = (Align, Vec<Span<'static>>);
 pub(super) struct TableRow {
     cells: Vec<Cell>,
     /// The widest cell of each column.
-    widest: Rc<[usize]>,
+    widest: Arc<[usize]>,
     is_head: bool,
 }
 
@@ -29,7 +29,7 @@ pub(super) struct TableRow {
 pub(super) fn rows(rows: Vec<Vec<Cell>>) -> impl Iterator<Item = TableRow> {
     let widest =
         |column| rows.iter().filter_map(|row| row.get(column)).map(|(_, spans): &Cell| width_of(spans)).max();
-    let widest: Rc<[usize]> = (0..rows.first().map_or(0, Vec::len)).filter_map(widest).collect();
+    let widest: Arc<[usize]> = (0..rows.first().map_or(0, Vec::len)).filter_map(widest).collect();
     rows.into_iter().enumerate().map(move |(index, cells)| TableRow {
         cells,
         widest: widest.clone(),
