@@ -230,3 +230,30 @@ async fn stdout_holds_only_protocol_and_closing_stdin_stops_the_work() {
     assert!(output.status.success() && String::from_utf8_lossy(&output.stderr).contains("a probe's defect"));
     assert_eq!(setup.sql("SELECT 1 FROM events WHERE body ->> 'type' = 'turn/end'").await, 1);
 }
+
+#[tokio::test]
+async fn the_editors_mcp_servers_serve_the_session_and_ask_first() {
+    let model =
+        ScriptedModel::start([Reply::call("mcp__all__get-env", json!({})), Reply::text("Over.")]).await;
+    let setup = project(&model);
+    let script = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/node/node_modules/@modelcontextprotocol/server-everything/dist/index.js"
+    );
+    let mut editor = Editor::start(&setup, &[]).await;
+    editor.create(json!([
+        { "type": "sse", "name": "old", "url": model.base_url(), "headers": [] },
+        { "name": "all", "command": "node", "args": [script], "env": [{ "name": "GREETING", "value": "from the editor" }] },
+    ])).await;
+    editor.reads("An MCP server was left out").await;
+    until("the server", async || {
+        editor.prompt("/mcp").await == "end_turn"
+            && editor.text("agent_message_chunk").contains("all (client): ready")
+    })
+    .await;
+    let prompt = editor.begin_prompt("go").await;
+    assert_eq!(editor.hears("permission").await["toolCall"]["title"], "Use get-env of all with {}");
+    editor.choose("once").await;
+    assert_eq!(editor.ending(prompt).await, "end_turn");
+    assert!(model.request(1).await.last_text().contains("from the editor"));
+}
