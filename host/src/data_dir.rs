@@ -76,7 +76,7 @@ impl DataDir {
     }
 
     pub fn read_json<T: DeserializeOwned + Default>(&self, name: &Path) -> io::Result<T> {
-        match fs::read(self.0.join(name)) {
+        match fs::read(self.path.join(name)) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(T::default()),
             json => Ok(serde_json::from_slice(&json?)?),
         }
@@ -89,8 +89,8 @@ impl DataDir {
         edit: impl FnOnce(&mut T) -> U,
     ) -> io::Result<U> {
         let _alone = self.lock_setup()?;
-        let (file, mut content) = (self.0.join(name), self.read_json(name)?);
-        let (folder, outcome) = (file.parent().unwrap_or(&self.0), edit(&mut content));
+        let (file, mut content) = (self.path.join(name), self.read_json(name)?);
+        let (folder, outcome) = (file.parent().unwrap_or(&self.path), edit(&mut content));
         fs::create_dir_all(folder)?;
         let mut draft = NamedTempFile::new_in(folder)?;
         draft.write_all(&serde_json::to_vec_pretty(&content)?)?;
