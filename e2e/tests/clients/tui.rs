@@ -71,6 +71,8 @@ async fn the_draft_takes_lines_pastes_completions_and_history() {
     terminal.press(&["Tab", "Enter"]);
     assert_eq!(model.request(0).await.last_text(), "one\ntwo\nthree\n@count.txt ");
 
+    terminal.send("!echo $((6 * 7))");
+    terminal.shows("\n   42\n").await;
     terminal.write("/perm");
     terminal.shows("› /permissions").await;
     terminal.press(&["Enter"]);
@@ -83,6 +85,7 @@ async fn the_draft_takes_lines_pastes_completions_and_history() {
         ("Up", "/permissions ask"),
         ("Down", "unsent"),
         ("Up", "/permissions ask"),
+        ("Up", "!echo $((6 * 7))"),
         ("Up", "one\ntwo\nthree\n@count.txt"),
     ] {
         terminal.press(&[key]);

@@ -4,7 +4,7 @@
 use shared::{
     approval::{ApprovalRequest, Decision},
     asking::Question,
-    command::CommandLine,
+    compose::is_command,
     ids::Seq,
     rpc::{
         Method,
@@ -70,8 +70,7 @@ impl App {
         let (Some((request, asked)), choice) = (self.asked(), self.choice()) else { return false };
         let (session_id, numbered, draft) =
             (self.session.id.clone(), self.numbered().is_some(), self.composer.text());
-        let written = Some(draft)
-            .filter(|draft| !numbered && !draft.trim().is_empty() && CommandLine::parse(draft).is_none());
+        let written = Some(draft).filter(|draft| !numbered && !draft.trim().is_empty() && !is_command(draft));
         match (asked, choice) {
             (Asked::Approval(asked), Some(index)) => {
                 let decision = wording::decisions(asked)[index].0;

@@ -3,8 +3,7 @@
 use ratatui::style::Style;
 use ratatui_textarea::{CursorMove, TextArea, WrapMode};
 use shared::{
-    command::CommandLine,
-    compose::suggestions,
+    compose::{Begun, Completable, begun, mention, suggestions},
     rpc::{
         assist::{CompleteCommand, Completions, FindFiles},
         session::ListCommands,
@@ -135,24 +134,23 @@ impl App {
                 .map_or(command.description.clone(), |hint| format!("{}  {hint}", command.description)),
         });
         self.composer.offer(commands.collect());
-        let word = draft.rsplit(char::is_whitespace).next().unwrap_or_default();
-        let (query, kept) = (word.strip_prefix('@').map(String::from), draft.len() - word.len());
-        let kept = kept + usize::from(query.is_some());
-        let line = CommandLine::parse(&draft).is_some_and(|line| line.args.is_some()).then(|| draft.clone());
+        let Some(Begun { what, start }) = begun(&draft) else { return };
+        let (line, kept) = (draft.clone(), draft[..start].to_owned());
         let show = move |app: &mut Self, found: Completions| {
+            let offer = |label: String| {
+                let word = if what == Completable::File { mention(&label) } else { label.clone() };
+                Offer { draft: format!("{kept}{word} "), label, detail: String::new() }
+            };
             if app.composer.text() == draft {
-                let offer = |word| Offer {
-                    draft: format!("{}{word} ", &draft[..kept]),
-                    label: word,
-                    detail: String::new(),
-                };
                 app.composer.offer(found.words.into_iter().map(offer).collect());
             }
         };
-        match (query, line) {
-            (Some(query), _) => self.look_up(FindFiles { session_id, query }, show),
-            (None, Some(line)) => self.look_up(CompleteCommand { session_id, line }, show),
-            (None, None) => {}
+        match what {
+            Completable::File => {
+                self.look_up(FindFiles { session_id, query: line[start + 1..].into() }, show)
+            }
+            Completable::Argument => self.look_up(CompleteCommand { session_id, line }, show),
+            Completable::Name => {}
         }
     }
 

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use shared::{
     command::{Client, CommandLine},
+    compose::shell_command,
     event::PromptMode,
     ids::RequestId,
     message::{Part, text_of},
@@ -59,7 +60,7 @@ impl App {
         let lost =
             self.outbox.refused.take().filter(|it| it.code == ErrorCode::Unreachable && it.text == text);
         let request = lost.map_or_else(|| crate::random_id().into(), |lost| lost.request);
-        let line = text.clone(); // BANG
+        let line = shell_command(&text).filter(|_| !literal).unwrap_or_else(|| text.clone());
         let prompt = Prompt {
             mode,
             literal,

@@ -4,10 +4,10 @@ use std::{collections::HashMap, mem, path::PathBuf};
 
 use shared::{
     command::CommandInfo,
+    compose::typed,
     event::{Event, EventBody},
     ids::{Seq, SessionId},
     live::{Channel, Delta},
-    message::{Author, text_of},
     rpc::{
         RpcError,
         session::{GetHistory, GetSession, History, ListCommands},
@@ -114,13 +114,5 @@ impl Session {
             }
             Channel::Reasoning | Channel::Text => self.answer.take(&delta),
         }
-    }
-}
-
-fn typed(event: &Event) -> Option<String> {
-    match &event.body {
-        EventBody::UserMessage(message) if message.source == Author::User => Some(text_of(&message.content)),
-        EventBody::CommandRun(run) => Some(run.line()),
-        _ => None,
     }
 }
