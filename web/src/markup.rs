@@ -88,7 +88,10 @@ pub fn when(
     shown: impl Fn() -> bool + Send + Sync + 'static,
     draw: impl Fn() -> AnyView + Send + Sync + 'static,
 ) -> AnyView {
-    keyed(move || if shown() { vec![0u64] } else { Vec::new() }, move |_| untrack(&draw))
+    fn erased(shown: Shared<bool>, draw: Shared<AnyView>) -> AnyView {
+        keyed(move || if shown() { vec![0u64] } else { Vec::new() }, move |_| untrack(&*draw))
+    }
+    erased(Arc::new(shown), Arc::new(draw))
 }
 
 /// A `<details>` whose body exists only while it is open.

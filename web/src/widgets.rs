@@ -3,7 +3,10 @@
 use leptos::prelude::*;
 use shared::compose;
 
-use crate::text;
+use crate::{
+    markup::{group, live},
+    text,
+};
 
 /// How much of a long text is shown before "Show all".
 const CLAMP_LINES: usize = 200;
@@ -86,7 +89,7 @@ pub fn clamped_at(whole: String, lines: usize, bytes: usize, draw: fn(&str) -> A
     let Some(end) = compose::clamp(&whole, lines, bytes).map(str::len) else { return draw(&whole) };
     let all = RwSignal::new(false);
     let show_all = move || button("show-all", text::show_all(), move || all.set(true));
-    (move || if all.get() { draw(&whole) } else { (draw(&whole[..end]), show_all()).into_any() }).into_any()
+    live(move || if all.get() { draw(&whole) } else { group(vec![draw(&whole[..end]), show_all()]) })
 }
 
 pub fn preformatted(text: &str) -> AnyView {

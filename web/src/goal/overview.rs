@@ -46,10 +46,14 @@ pub fn overview(app: App) -> AnyView {
         ids.sort_by_key(|id| before.and_then(|before| before.iter().position(|known| known == id)));
         ids
     });
-    let problem =
-        move || overview.problem.get().map(|problem| view! { <p class="warning" role="alert">{problem}</p> });
+    let problem = move || {
+        overview
+            .problem
+            .get()
+            .map(|problem| view! { <p class="warning" role="alert">{problem}</p> }.into_any())
+    };
     let parts = vec![
-        problem.into_any(),
+        live(move || maybe(problem())),
         when(
             move || overview.goals.read().as_ref().is_some_and(Vec::is_empty),
             || paragraph("aside", text::no_goals()),

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
+use serde_json::Value;
 use shared::{
     event::Event,
     ids::Seq,
@@ -15,8 +15,8 @@ const PAGE: u64 = 200;
 
 pub struct Logged {
     pub event: Event,
-    /// As the host sent it.
-    pub json: Box<RawValue>,
+    /// With every field that the host sent.
+    pub json: String,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -24,7 +24,7 @@ struct GetRawHistory(GetHistory);
 
 #[derive(Serialize, Deserialize)]
 struct RawHistory {
-    events: Vec<Box<RawValue>>,
+    events: Vec<Value>,
 }
 
 impl Method for GetRawHistory {
@@ -75,8 +75,10 @@ impl Events {
             GetHistory { session_id: self.session.id(), before: Some(before), limit: count.try_into().ok() };
         self.session.request(GetRawHistory(request), move |page| {
             self.busy.try_set_value(false);
-            let read =
-                |json: Box<RawValue>| Some(Logged { event: serde_json::from_str(json.get()).ok()?, json });
+            let read = |event: Value| {
+                let json = event.to_string();
+                Some(Logged { event: serde_json::from_str(&json).ok()?, json })
+            };
             let page: Vec<_> = page.into_iter().flat_map(|page| page.events).filter_map(read).collect();
             if let Some(first) = page.first().map(|first| first.event.seq) {
                 self.loaded.try_update(|loaded| {

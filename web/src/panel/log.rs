@@ -46,7 +46,7 @@ fn is_request(logged: &Logged) -> bool {
 }
 
 fn entry(session: Session, logged: &Logged) -> AnyView {
-    let (json, seq, is_request) = (logged.json.get().to_owned(), logged.event.seq, is_request(logged));
+    let (json, seq, is_request) = (logged.json.clone(), logged.event.seq, is_request(logged));
     let kind = JSON::parse(&json).and_then(|event| Reflect::get(&event, &"type".into()));
     let time = js_sys::Date::new(&(logged.event.time.0 as f64).into());
     let summary = vec![

@@ -69,7 +69,10 @@ pub fn screen(app: App, id: SessionId) -> AnyView {
 }
 
 fn header(session: Session) -> impl IntoView {
-    let title = Memo::new(move |_| title_or_default(&session.state.read().title));
+    let title = Memo::new(move |_| match &*session.state.read() {
+        state if state.parent.is_some() => text::child_session(),
+        state => title_or_default(&state.title),
+    });
     Effect::new(move || session.app.set_title(&text::tab_title(title.get())));
     let folder = move || {
         let path = session.workspace.get()?;

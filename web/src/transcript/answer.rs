@@ -10,7 +10,7 @@ use shared::{
 
 use super::{actions::answer_actions, markdown::Markdown, rows::HUGE_BYTES};
 use crate::{
-    markup::{live, maybe},
+    markup::{live, maybe, when},
     session::Session,
     text,
     widgets::{Icon, clamped, clamped_at, icon, preformatted},
@@ -69,15 +69,18 @@ pub fn streamed(session: Session, request: Seq) -> AnyView {
         let busy = move || message.read().is_none().then_some("true");
         let actions =
             move || maybe(message.get().map(|(seq, message)| answer_actions(session, seq, message.text)));
-        Some(view! {
-            <article class="answer" data-message="assistant" aria-busy=busy>
-                {move || has_reasoning.get().then(|| reasoning(thoughts.into_any()))}
-                {body}
-                {live(actions)}
-            </article>
-        })
+        Some(
+            view! {
+                <article class="answer" data-message="assistant" aria-busy=busy>
+                    {when(move || has_reasoning.get(), move || reasoning(live(thoughts)))}
+                    {body}
+                    {live(actions)}
+                </article>
+            }
+            .into_any(),
+        )
     };
-    article.into_any()
+    live(move || maybe(article()))
 }
 
 fn whole_reasoning(message: &AssistantMessage) -> AnyView {

@@ -22,6 +22,7 @@ use shared::{
 use self::scroll::Scroll;
 pub use self::{notice::notice_row, rows::command_row};
 use crate::{
+    markup::when,
     session::{Session, open_request},
     text,
     widgets::{Icon, button, icon_button},
@@ -31,12 +32,11 @@ pub fn transcript(session: Session) -> impl IntoView {
     let scroll = Scroll::new(session);
     seek::follow_address(session, scroll);
     code::start_highlighting(session.app);
-    let has_older = Memo::new(move |_| session.older.get().is_some());
-    let is_working =
-        Memo::new(move |_| session.state.with(|state| state.turn.is_some() && !state.is_waiting()));
+    let has_older = move || session.older.get().is_some();
+    let is_working = move || session.state.with(|state| state.turn.is_some() && !state.is_waiting());
     let request = Memo::new(move |_| open_request(&session.state.read()));
     let older = move || button("button older", text::load_older(), move || scroll.load_older());
-    let working = || view! { <p class="working" role="status">{text::working()}</p> };
+    let working = || view! { <p class="working" role="status">{text::working()}</p> }.into_any();
     let follow = move || session.following.set(true);
     let jump = move || icon_button("icon-button jump", Icon::DOWN, text::jump_to_latest(), follow);
     view! {
@@ -49,16 +49,16 @@ pub fn transcript(session: Session) -> impl IntoView {
                 on:scroll=move |_| scroll.moved()
             >
                 <div class="column" node_ref=scroll.content>
-                    {move || has_older.get().then(older)}
+                    {when(has_older, older)}
                     <div class="rows" data-transcript="" node_ref=scroll.rows>
                         <For each=move || entries(session, request.get()) key=Entry::key let:entry>
                             {entry.view(session)}
                         </For>
                     </div>
-                    {move || is_working.get().then(working)}
+                    {when(is_working, working)}
                 </div>
             </section>
-            {move || (!session.following.get()).then(jump)}
+            {when(move || !session.following.get(), jump)}
         </div>
     }
 }
