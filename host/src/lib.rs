@@ -12,6 +12,7 @@ mod data_dir;
 mod fork;
 mod goal;
 mod host;
+mod http;
 mod library;
 mod mcp;
 pub mod model;

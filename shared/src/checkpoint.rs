@@ -77,7 +77,7 @@ pub struct CheckpointEnd {
     pub notes: BlobId,
     /// How many files differ.
     pub files: u64,
-    /// Changed after a cancel or a crash cut the turn short, so perhaps by the person.
+    /// Perhaps changed by the person, or the only copy of a file that no checkpoint holds.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub doubtful: Vec<String>,
     /// Written or deleted where no checkpoint reaches.

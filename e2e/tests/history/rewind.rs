@@ -151,3 +151,14 @@ async fn bad_arguments_name_their_cause() {
         assert!(refusal(&session, command).await.contains(cause), "{command}");
     }
 }
+
+#[tokio::test]
+async fn the_only_copy_of_a_renamed_ignored_file_is_not_removed_unasked() {
+    let (_model, host, session) = start("echo .env > .gitignore; echo key > .env").await;
+    session.run("$ mv .env .env.local").await;
+    let message = refusal(&session, "/undo").await;
+    assert!(message.contains("\n  .env.local\n") && message.contains("only copy:\n  .env\n"), "{message}");
+    assert_eq!(host.setup.read(".env.local"), "key\n");
+    let text = session.prompt("/undo --force").await;
+    assert!(text.contains("Removed:\n  .env.local") && !text.contains("Restored"), "{text}");
+}

@@ -72,3 +72,24 @@ async fn a_worktree_that_cannot_be_made_says_why() {
     session.prompt("/worktree twice").await;
     assert!(refusal(&session, "/worktree twice").await.contains("goalpost/twice already exists"));
 }
+
+#[tokio::test]
+async fn conflict_markers_are_never_committed() {
+    let (_model, host, first) = start(&format!(
+        "{REPOSITORY}; git config user.name Me; git config user.email me@example.com
+         git switch -qc other; echo other > sub/a; git commit -qam other
+         git switch -q main; echo main > sub/a; git commit -qam main"
+    ))
+    .await;
+    for (name, command) in [
+        ("pick", "git cherry-pick other"),
+        ("staged", "git cherry-pick other; git add ."),
+        ("revert", "git revert other; git add ."),
+        ("squash", "git merge --squash other"),
+    ] {
+        let log =
+            opened(&host, &first, &format!("/worktree {name}")).await.run(&format!("$ {command}")).await;
+        assert!(log.last("worktree/failure")["reason"].as_str().unwrap().contains("conflict"), "{log}");
+        assert_eq!(sh(&host, &format!("git show goalpost/{name}:sub/a")), "main");
+    }
+}

@@ -46,3 +46,13 @@ async fn a_loopback_provider_is_never_reached_through_a_proxy() {
         setup(Api::OpenaiChat, &model).env("HTTP_PROXY", &address).env("ALL_PROXY", &address).start().await;
     assert_eq!(host.new_session().await.run("hi").await.last("assistant/message")["text"], "direct");
 }
+
+#[tokio::test]
+async fn any_other_provider_is_reached_through_the_proxy() {
+    let proxy = ScriptedModel::start([Reply::text("from the proxy")]).await;
+    // The name is reserved, and only the proxy would have to resolve it.
+    let table = "[providers.test]\napi = \"openai-chat\"\nbase_url = \"http://model.test/v1\"";
+    let setup = Host::setup().key("model = \"test/first\"").table(table);
+    let host = setup.env("HTTP_PROXY", &proxy.base_url().replace("/v1", "")).start().await;
+    assert_eq!(host.new_session().await.run("hi").await.last("assistant/message")["text"], "from the proxy");
+}

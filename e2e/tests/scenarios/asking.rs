@@ -103,8 +103,8 @@ async fn the_keyboard_alone_allows_for_the_session_and_always() {
     page.holds("document.activeElement.matches('[data-composer]')").await;
     let rules = page.session().await.call("rule.list", json!({})).await;
     assert_eq!(
-        (&rules["session"][0]["words"][1], &rules["always"][0]["words"][1]),
-        (&json!("one"), &json!("two"))
+        (&rules["session"][0]["command"], &rules["always"][0]["command"]),
+        (&json!("echo one"), &json!("echo two"))
     );
     page.counts("[data-notice=allowed]", 2).await;
 }

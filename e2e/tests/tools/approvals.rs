@@ -12,7 +12,7 @@ async fn a_request_is_self_contained_and_answered_once_from_any_client() {
         "action": { "kind": "command", "command": "touch made" },
         "cause": { "kind": "leaves-sandbox" },
         "reason": "it needs to",
-        "rule": { "kind": "prefix", "words": ["touch", "made"], "reach": "outside" },
+        "rule": { "kind": "exact", "command": "touch made", "reach": "outside" },
     });
     assert_eq!(log.last("approval/request"), &expected);
     let deny = json!({ "request": request["seq"], "decision": "deny", "note": "use the vendored copy" });
@@ -47,14 +47,14 @@ async fn a_cancel_or_a_crash_withdraws_a_request_and_runs_nothing() {
 #[tokio::test]
 async fn rules_last_as_long_as_was_said_and_can_be_revoked() {
     let mut agent = Agent::new().await;
-    agent.decided("bash", outside("echo session"), "session").await.unwrap();
-    agent.decided("bash", outside("echo always 1"), "always").await.unwrap();
+    agent.decided("bash", outside("git version"), "session").await.unwrap();
+    agent.decided("bash", outside("git check-ref-format a/1"), "always").await.unwrap();
     agent.host.restart().await;
-    agent.call("bash", outside("echo session 2")).await.unwrap();
-    let listed = "1. Always: run `echo always …` outside the sandbox\n2. This session: run `echo session …` outside the sandbox";
+    agent.call("bash", outside("git version --build-options")).await.unwrap();
+    let listed = "1. Always: run `git check-ref-format …` outside the sandbox\n2. This session: run `git version …` outside the sandbox";
     assert_eq!(agent.session.prompt("/rules").await, listed);
     agent.session.prompt("/rules revoke 2").await;
-    agent.decided("bash", outside("echo session"), "session").await.unwrap();
+    agent.decided("bash", outside("git version"), "session").await.unwrap();
     assert_eq!(person(&agent.host.setup, "ls -A; mkdir ../other"), "");
 
     let other = agent
@@ -62,26 +62,26 @@ async fn rules_last_as_long_as_was_said_and_can_be_revoked() {
         .call("session.create", json!({ "workspace": agent.host.setup.home().join("other") }))
         .await;
     agent.session = agent.host.session(other["sessionId"].as_str().unwrap());
-    agent.decided("bash", outside("echo always 1"), "deny").await.unwrap_err();
+    agent.decided("bash", outside("git check-ref-format a/1"), "deny").await.unwrap_err();
 
     agent.session = agent.host.new_session().await;
-    agent.call("bash", outside("echo always 2")).await.unwrap();
-    agent.decided("bash", outside("echo session"), "deny").await.unwrap_err();
+    agent.call("bash", outside("git check-ref-format a/2")).await.unwrap();
+    agent.decided("bash", outside("git version"), "deny").await.unwrap_err();
     let rule = agent.session.call("rule.list", json!({})).await["always"][0].take();
     assert_eq!(agent.session.call("rule.revoke", json!({ "rule": rule })).await["always"], json!([]));
-    agent.decided("bash", outside("echo always 2"), "deny").await.unwrap_err();
+    agent.decided("bash", outside("git check-ref-format a/2"), "deny").await.unwrap_err();
 }
 
 #[tokio::test]
 async fn a_prefix_is_not_stretched_to_another_command_or_out_of_the_sandbox() {
     let agent = Agent::under("ask").await;
-    agent.decided("bash", json!({ "command": "echo fine" }), "always").await.unwrap();
-    agent.bash("echo fine too").await.unwrap();
+    agent.decided("bash", json!({ "command": "git version" }), "always").await.unwrap();
+    agent.bash("git version --build-options").await.unwrap();
     for rest in ["; touch x", " && touch x", " | tee x", " $(touch x)", " > x", "\ntouch x"] {
-        agent.decided("bash", json!({ "command": format!("echo fine{rest}") }), "deny").await.unwrap_err();
+        agent.decided("bash", json!({ "command": format!("git version{rest}") }), "deny").await.unwrap_err();
     }
-    agent.decided("bash", json!({ "command": "A=1 echo fine" }), "deny").await.unwrap_err();
-    agent.decided("bash", outside("echo fine"), "deny").await.unwrap_err();
+    agent.decided("bash", json!({ "command": "A=1 git version" }), "deny").await.unwrap_err();
+    agent.decided("bash", outside("git version"), "deny").await.unwrap_err();
 }
 
 #[tokio::test]

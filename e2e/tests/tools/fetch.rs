@@ -101,3 +101,24 @@ async fn what_cannot_be_shown_whole_is_bounded_or_named() {
         has(agent.call("fetch", site.at(path)).await.unwrap_err(), cause);
     }
 }
+
+#[tokio::test]
+async fn calls_that_only_read_run_at_the_same_time() {
+    let (agent, listener) = (Agent::under("full").await, TcpListener::bind("127.0.0.1:0").await.unwrap());
+    let page = json!({ "url": format!("http://{}/page", listener.local_addr().unwrap()) });
+    agent.session.prompt(&json!([["fetch", page], ["fetch", page]]).to_string()).await;
+    // Neither is answered before both have asked.
+    for (stream, _) in [listener.accept().await.unwrap(), listener.accept().await.unwrap()] {
+        serve(BufReader::new(stream)).await.unwrap();
+    }
+    let log = agent.session.idle().await;
+    assert_eq!(log.results().iter().filter(|result| result.contains("Café")).count(), 2, "{log}");
+}
+
+#[tokio::test]
+async fn a_closed_loopback_port_points_to_the_sandboxs_own() {
+    let (agent, closed) = (Agent::new().await, tokio::net::TcpSocket::new_v4().unwrap());
+    closed.bind("127.0.0.1:0".parse().unwrap()).unwrap();
+    let url = format!("http://{}/", closed.local_addr().unwrap());
+    has(agent.decided("fetch", json!({ "url": url }), "once").await.unwrap_err(), "curl in bash");
+}

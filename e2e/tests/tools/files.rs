@@ -124,3 +124,22 @@ async fn an_image_reaches_the_model_as_an_image() {
     let sent = agent.model.request(1).await.messages;
     assert_eq!(sent.into_iter().flat_map(|message| message.images).collect::<Vec<_>>(), ["iVBORw0KGgo="]);
 }
+
+#[tokio::test]
+async fn a_write_keeps_the_files_form_or_is_refused() {
+    let agent = Agent::new().await;
+    let cases: [(&[u8], Option<&[u8]>); 5] = [
+        (b"a\r\nb\r\n", Some(b"x\r\ny\r\n")),
+        (b"\xef\xbb\xbfa\n", Some(b"\xef\xbb\xbfx\ny\n")),
+        (b"a\r\nb\n", Some(b"x\ny\n")),
+        (b"caf\xe9\n", None),
+        (&utf16("\u{feff}a\n"), None),
+    ];
+    for (before, after) in cases {
+        agent.host.setup.write("a.txt", before);
+        agent.read("a.txt").await.unwrap();
+        let outcome = agent.call("write", write("a.txt", "x\ny\n")).await;
+        assert_eq!(outcome.is_err_and(|refusal| refusal.contains("Use edit")), after.is_none());
+        assert_eq!(fs::read(agent.host.setup.workspace().join("a.txt")).unwrap(), after.unwrap_or(before));
+    }
+}

@@ -92,11 +92,10 @@ async fn git_commits_but_its_hooks_and_configuration_stay() {
 }
 
 #[tokio::test]
-async fn git_commits_from_a_worktree_a_submodule_and_a_subfolder() {
+async fn git_commits_from_a_worktree_and_a_submodule() {
     let layouts = [
         ("../tree", "git worktree add -q ../tree"),
         ("part", "git clone -q . ../lib; git -c protocol.file.allow=always submodule add -q ../lib part"),
-        ("part", "mkdir part"),
     ];
     for (workspace, layout) in layouts {
         let setup = Host::setup();
@@ -147,11 +146,7 @@ async fn ordinary_test_runs_with_loopback_ports_need_no_approval() {
     let python = "import socket, tempfile, unittest\nclass Port(unittest.TestCase):\n def test(self):
         it = socket.create_server(('127.0.0.1', 0))
         socket.create_connection(it.getsockname()); tempfile.TemporaryFile()";
-    let toolchain = std::path::Path::new(env!("CARGO")).parent().unwrap().display();
-    let setup = Host::setup()
-        .env("PATH", &format!("{toolchain}:{}", env::var("PATH").unwrap()))
-        .file("Cargo.toml", "[package]\nname = \"a\"\nedition = \"2021\"\n[workspace]")
-        .file("src/lib.rs", rust)
+    let setup = rust_project(rust, "")
         .file("package.json", r#"{ "scripts": { "test": "node test.js" } }"#)
         .file("test.js", node)
         .file("test_port.py", python);
@@ -159,6 +154,44 @@ async fn ordinary_test_runs_with_loopback_ports_need_no_approval() {
     has(agent.bash("cargo test --lib").await.unwrap(), "1 passed");
     has(agent.bash("npm test").await.unwrap(), "connected");
     has(agent.bash("python3 -m unittest").await.unwrap(), "Ran 1 test");
+    has(agent.bash("$(type -P pytest || type -P pytest-3)").await.unwrap(), "1 passed");
+}
+
+fn rust_project(source: &str, dependencies: &str) -> Setup {
+    let toolchain = std::path::Path::new(env!("CARGO")).parent().unwrap().display();
+    let package = "[package]\nname = \"a\"\nedition = \"2021\"\n[workspace]";
+    Host::setup()
+        .env("PATH", &format!("{toolchain}:{}", env::var("PATH").unwrap()))
+        .file("Cargo.toml", format!("{package}\n[dependencies]\n{dependencies}"))
+        .file("src/lib.rs", source)
+}
+
+#[tokio::test]
+async fn a_program_built_on_libgit2_finds_the_repository() {
+    let setup = rust_project("", "").file(".gitignore", "target\nCargo.lock");
+    person(&setup, &format!("{GIT_INIT}; git add .; git commit -qm second"));
+    Agent::start(setup).await.bash("cargo fix --lib").await.unwrap();
+}
+
+#[tokio::test]
+async fn cargo_unpacks_a_downloaded_crate_where_bubblewrap_has_overlays() {
+    let setup = rust_project("pub use dep;", "dep = \"1\"")
+        .file("../crates/dep-1.0.0/Cargo.toml", "[package]\nname = \"dep\"\nversion = \"1.0.0\"")
+        .file("../crates/dep-1.0.0/src/lib.rs", "")
+        .file(
+            "../.cargo/config.toml",
+            "source.crates-io.replace-with = 'own'\nsource.own.local-registry = 'crates'",
+        );
+    let publish = r#"mkdir ~/.cargo/registry; cd ~/crates; tar czf dep-1.0.0.crate dep-1.0.0; mkdir -p index/3/d
+        printf '{"name":"dep","vers":"1.0.0","deps":[],"features":{},"cksum":"%s"}' \
+            $(sha256sum dep-1.0.0.crate | cut -c-64) > index/3/d/dep"#;
+    person(&setup, publish);
+    let has_overlays = person(&setup, "bwrap --help").contains("--tmp-overlay");
+    let agent = Agent::start(setup).await;
+    agent.call("bash", json!({ "command": "echo up; sleep 300", "background": true })).await.unwrap();
+    let outcome = agent.bash("cargo check").await;
+    assert_eq!(outcome.is_ok(), has_overlays, "{outcome:?}");
+    assert_eq!(person(&agent.host.setup, "ls ~/.cargo/registry"), "");
 }
 
 #[tokio::test]

@@ -69,3 +69,32 @@ async fn a_search_of_the_home_folder_reveals_nothing_closed() {
     has(agent.call("glob", json!({ "pattern": ".local/share/goalpost/*" })).await.unwrap_err(), "closed");
     agent.decided("grep", json!({ "pattern": "fake", "path": "project/keys" }), "deny").await.unwrap_err();
 }
+
+#[tokio::test]
+async fn greps_glob_starts_at_the_folder_and_can_exclude() {
+    let agent = Agent::start(project().file(".gitignore", "built/\nb.rs")).await;
+    let cases = [
+        (".", "!*.rs", "src/deep/c.txt:2:needle"),
+        (".", "!src/", ".hidden/d.rs:2:needle"),
+        (".", "*.rs", ".hidden/d.rs:2:needle\nsrc/a.rs:2:needle"),
+        (".", "./src/*.rs", "src/a.rs:2:needle"),
+        (".", "project/**", "No line matches."),
+        ("src", "deep/*", "src/deep/c.txt:2:needle"),
+        ("src/a.rs", "*.rs", "src/a.rs:2:needle"),
+    ];
+    for (path, glob, found) in cases {
+        let args = json!({ "pattern": "needle", "path": path, "glob": glob });
+        assert_eq!(agent.call("grep", args).await.unwrap(), found, "{glob}");
+    }
+}
+
+#[tokio::test]
+async fn ignore_rules_above_the_repository_do_not_count() {
+    let setup = Host::setup().file("../.gitignore", "*").file("src/a", "needle");
+    person(&setup, "git init -q");
+    let agent = Agent::start(setup).await;
+    assert_eq!(agent.call("grep", json!({ "pattern": "needle" })).await.unwrap(), "src/a:1:needle");
+    assert_eq!(agent.call("glob", json!({ "pattern": "src/*" })).await.unwrap(), "src/a");
+    agent.bash("rm src/a").await.unwrap();
+    has(agent.session.prompt("/undo").await, "Restored:\n  src/a");
+}

@@ -2,7 +2,6 @@
 
 use std::{
     collections::BTreeMap,
-    os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
 };
 
@@ -13,6 +12,7 @@ use shared::{
 
 use super::{
     CheckpointError, Vault, disk,
+    doubt::{Work, changed_at, nearest},
     notes::Notes,
     tree::{self, Source},
 };
@@ -20,13 +20,15 @@ use crate::store::Blob;
 
 const MAX_LOST_NAMED: usize = 100;
 
-/// `cut_short` is when the turn stopped working, if that was some time ago. The blob is the notes that the end names.
+/// `cut_short` is when the turn stopped working, if that was some time ago. `work` does not outlast a crash.
+/// The blob is the notes that the end names.
 pub(super) fn close(
     vault: &Vault,
     start: &CheckpointStart,
     files: &[CheckpointFile],
     mut notes: Notes,
     cut_short: Option<UnixMillis>,
+    work: Option<Work>,
 ) -> Result<(CheckpointEnd, Blob), CheckpointError> {
     let (now, scan) = vault.snapshot()?;
     let notes_now = Notes::of(scan);
@@ -56,7 +58,8 @@ pub(super) fn close(
         }
     }
     let is_lost = |path: &&Path| !old.contains_key(*path) && disk::inspect(&vault.workspace, path).is_none();
-    let lost = notes.left_out_until(&notes_now).filter(is_lost).take(MAX_LOST_NAMED);
+    let mut lost = notes.left_out_until(&notes_now).filter(is_lost).take(MAX_LOST_NAMED).peekable();
+    let any_lost = lost.peek().is_some();
     outside.extend(lost.map(|path| path.to_string_lossy().into()));
     // Where a folder has taken a file's place, the snapshot has it right.
     new.retain(|path, _| {
@@ -64,8 +67,15 @@ pub(super) fn close(
     });
     let (before, after) = (vault.amend(&start.snapshot, old)?, vault.amend(&now, new)?);
     let differences = vault.differences(&before, &after)?;
-    let is_doubtful =
-        |it: &&tree::Difference| cut_short.is_some_and(|time| changed_at(vault, &it.path) > time.0);
+    let is_doubtful = |change: &&tree::Difference| {
+        let is_after = |time: UnixMillis| {
+            nearest(&vault.workspace, &change.path).is_some_and(|file| changed_at(&file) > time.0)
+        };
+        // A new file may be a lost one under another name, and so its only copy.
+        (any_lost && change.old.is_none())
+            || cut_short.is_some_and(is_after)
+            || work.as_ref().is_some_and(|work| !work.explains(&vault.workspace, change))
+    };
     let doubtful =
         differences.iter().filter(is_doubtful).map(|it| it.path.to_string_lossy().into()).collect();
     let (notes, files) = (notes.blob(), differences.len() as u64);
@@ -73,10 +83,4 @@ pub(super) fn close(
         CheckpointEnd { turn: start.turn, before, after, notes: notes.id.clone(), files, doubtful, outside },
         notes,
     ))
-}
-
-/// In Unix milliseconds. For a deleted file, when its folder last changed.
-fn changed_at(vault: &Vault, path: &Path) -> u64 {
-    let nearest = path.ancestors().find_map(|path| disk::inspect(&vault.workspace, path)?.ok());
-    nearest.map_or(0, |file| (file.ctime() * 1000 + file.ctime_nsec() / 1_000_000).cast_unsigned())
 }

@@ -38,7 +38,7 @@ pub(super) async fn get_changes(host: Arc<Host>, body: GetChanges) -> Result<Cha
     };
     let changes = in_vault_of(&host, &session.workspace, move |vault| {
         if let Some((notes, start, files)) = open {
-            checkpoints.push(close(vault, &start, &files, notes, None)?.0);
+            checkpoints.push(close(vault, &start, &files, notes, None, None)?.0);
         }
         let mut net = vault.net(&checkpoints)?;
         net.retain(|path, _| body.path.as_ref().is_none_or(|wanted| *wanted == path.to_string_lossy()));

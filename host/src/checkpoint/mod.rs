@@ -3,6 +3,7 @@
 mod close;
 mod diff;
 mod disk;
+mod doubt;
 pub(crate) mod git;
 mod ledger;
 mod net;

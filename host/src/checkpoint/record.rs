@@ -16,10 +16,11 @@ use shared::{
 };
 use tokio::sync::{Mutex, OwnedMutexGuard};
 
-use super::{CheckpointError, Ledger, close::close, in_vault, notes::Notes, tree, tree::Source};
+use super::{CheckpointError, Ledger, close::close, doubt::Work, in_vault, notes::Notes, tree, tree::Source};
 use crate::{
     agent::{Hook, Turn},
-    session::{Session, SessionHandle},
+    session::{Session, SessionHandle, now},
+    shell::Jobs,
     tools::ToolError,
 };
 
@@ -32,6 +33,10 @@ struct Recording {
     /// `None`: that turn has no checkpoint.
     notes: Option<Notes>,
     written: HashSet<PathBuf>,
+    /// In Unix milliseconds.
+    began: u64,
+    /// While it is held, the host remembers when the session's commands ran.
+    jobs: Arc<Jobs>,
 }
 
 async fn recording(session: &SessionHandle) -> Result<OwnedMutexGuard<Recording>, RpcError> {
@@ -45,7 +50,8 @@ impl Hook for Recorder {
         let mut recording = recording(session).await?;
         let running = session.call(|session| session.state().turn.is_some().then(|| session.state().turns));
         let Some(number) = running.await?.filter(|number| *number != recording.turn) else { return Ok(()) };
-        end_checkpoint(session, true).await?;
+        end_checkpoint(session, &recording, true).await?;
+        let (began, jobs) = (now().0, session.host().jobs.of(session.id()));
         let taken = in_vault(session, |vault| vault.snapshot().map(|(id, scan)| (id, Notes::of(scan)))).await;
         let notes = taken.as_ref().ok().map(|(_, notes)| notes.clone());
         let log = move |session: &mut Session| match taken {
@@ -56,7 +62,7 @@ impl Hook for Recorder {
             Err(error) => give_up(session, number, &error),
         };
         session.call(log).await?;
-        *recording = Recording { turn: number, notes, written: HashSet::new() };
+        *recording = Recording { turn: number, notes, written: HashSet::new(), began, jobs };
         Ok(())
     }
 
@@ -78,8 +84,8 @@ impl Hook for Recorder {
 
     async fn steps_ended(&self, turn: &Turn, _outcome: &TurnOutcome) -> Result<(), RpcError> {
         if turn.session.call(|session| session.state().checkpoints.open.is_some()).await? {
-            let _recording = recording(&turn.session).await?;
-            end_checkpoint(&turn.session, true).await?;
+            let recording = recording(&turn.session).await?;
+            end_checkpoint(&turn.session, &recording, true).await?;
         }
         Ok(())
     }
@@ -95,11 +101,15 @@ impl Hook for Recorder {
 
 /// Ends the checkpoint of a turn that was cut short, if there is one.
 pub(super) async fn settle(session: &SessionHandle) -> Result<(), RpcError> {
-    let _recording = recording(session).await?;
-    end_checkpoint(session, false).await
+    let recording = recording(session).await?;
+    end_checkpoint(session, &recording, false).await
 }
 
-async fn end_checkpoint(session: &SessionHandle, even_if_running: bool) -> Result<(), RpcError> {
+async fn end_checkpoint(
+    session: &SessionHandle,
+    recording: &Recording,
+    even_if_running: bool,
+) -> Result<(), RpcError> {
     let open = session.call(|session| session.state().checkpoints.open).await?;
     let Some(open) = open.filter(|open| open.turn_ended || even_if_running) else { return Ok(()) };
     let host = session.host();
@@ -108,7 +118,13 @@ async fn end_checkpoint(session: &SessionHandle, even_if_running: bool) -> Resul
     };
     let notes = Notes::load(host, &start.notes).await?;
     let cut_short = open.turn_ended.then_some(open.busy_until);
-    let closed = in_vault(session, move |vault| close(vault, &start, &files, notes, cut_short)).await;
+    let Recording { turn, began, ref jobs, ref written, .. } = *recording;
+    let seen = (turn == open.turn).then(|| (jobs.activity.since(began), written.clone()));
+    let closed = in_vault(session, move |vault| {
+        let work = seen.map(|(commands, written)| Work::new(began, commands, written));
+        close(vault, &start, &files, notes, cut_short, work)
+    })
+    .await;
     let log = move |session: &mut Session| match closed {
         Ok((end, notes)) => {
             session.attach(notes);

@@ -131,7 +131,7 @@ async fn rewind(session: SessionHandle, Options { turn, scope, on_conflict }: Op
         true => Net::new(),
         false => in_vault(&session, move |vault| vault.net(&checkpoints)).await?,
     };
-    let mut plan = plan(&session, net, on_conflict).await?;
+    let mut plan = plan(&session, net, on_conflict, &outside).await?;
     plan.impossible.extend(outside.into_iter().map(|path| (path.into(), "outside the checkpoint".into())));
 
     let (from, to, notes) = (plan.from.clone(), plan.to.clone(), plan.notes.blob());
@@ -174,7 +174,8 @@ async fn redo(session: SessionHandle, Options { scope, on_conflict, .. }: Option
     };
     let step =
         |Difference { path, old, new }| (path, NetChange { old, new, notes: notes.clone(), shared: false });
-    let plan = plan(&session, differences.into_iter().map(step).collect(), on_conflict).await?;
+    let plan =
+        plan(&session, differences.into_iter().map(step).collect(), on_conflict, &BTreeSet::new()).await?;
     let report = restore(&session, plan, on_conflict).await?;
     let end = move |session: &mut Session| {
         if let Some(to) = conversation {
@@ -187,7 +188,12 @@ async fn redo(session: SessionHandle, Options { scope, on_conflict, .. }: Option
     Ok(format!("Took back the rewind to just before turn {turn}.{report}").into())
 }
 
-async fn plan(session: &SessionHandle, steps: Net, on_conflict: OnConflict) -> Result<Plan, CommandError> {
+async fn plan(
+    session: &SessionHandle,
+    steps: Net,
+    on_conflict: OnConflict,
+    outside: &BTreeSet<String>,
+) -> Result<Plan, CommandError> {
     // A conversation can be rewound where there is no vault.
     if steps.is_empty() {
         let (from, to, notes) = (tree::empty(), tree::empty(), Notes::default());
@@ -195,7 +201,8 @@ async fn plan(session: &SessionHandle, steps: Net, on_conflict: OnConflict) -> R
     }
     let plan = in_vault(session, move |vault| vault.plan(steps, on_conflict)).await?;
     if on_conflict == OnConflict::Refuse && !plan.conflicts.is_empty() {
-        let files = list("Changed since", plan.conflicts.iter().map(|path| path.display()));
+        let files = list("Changed since", plan.conflicts.iter().map(|path| path.display()))
+            + &list("In no checkpoint, so a file above may be the only copy", outside.iter());
         return Err(CommandError::new(format!(
             "Nothing was done, as it could overwrite other work.{files}\n\
              Add --keep to leave those files as they are, or --force to overwrite them."
@@ -215,12 +222,17 @@ async fn restore(
     for id in steps.values().map(|step| &step.notes).collect::<BTreeSet<_>>() {
         notes.insert(id.clone(), Notes::load(session.host(), id).await?);
     }
-    let mut restored: BTreeSet<_> = steps.keys().cloned().collect();
+    let paths = |were_there: bool| -> BTreeSet<_> {
+        let steps = steps.iter().filter(|(_, step)| step.old.is_some() == were_there);
+        steps.map(|(path, _)| path.clone()).collect()
+    };
+    let (mut restored, mut removed) = (paths(true), paths(false));
     if !steps.is_empty() {
         impossible.extend(in_vault(session, move |vault| vault.restore(&steps, &notes)).await?);
     }
     for (path, _) in &impossible {
         restored.remove(path);
+        removed.remove(path);
     }
     let conflict = if on_conflict == OnConflict::Keep {
         "Kept as they are"
@@ -229,6 +241,7 @@ async fn restore(
     };
     let failure = |(path, why): &Failure| format!("{} ({why})", path.display());
     Ok(list("Restored", restored.iter().map(|path| path.display()))
+        + &list("Removed", removed.iter().map(|path| path.display()))
         + &list(conflict, conflicts.iter().map(|path| path.display()))
         + &list("Could not restore", impossible.iter().map(failure)))
 }

@@ -10,7 +10,7 @@ use shared::{
     rpc::{Done, ErrorCode, RpcError, library::*},
 };
 
-use crate::{DuplicateName, Host, Registry, session::Session, store::searchable_text};
+use crate::{DuplicateName, Host, Registry, sandbox::scratch, session::Session, store::searchable_text};
 
 const EXCERPT_BEFORE_CHARS: usize = 30;
 const EXCERPT_CHARS: usize = 140;
@@ -46,6 +46,9 @@ async fn log(host: Arc<Host>, session: SessionId, event: EventBody) -> Result<Do
 
 async fn delete(host: Arc<Host>, body: Delete) -> Result<Done, RpcError> {
     host.session(&body.session_id).await?.call(Session::delete).await??;
+    host.jobs.end(&body.session_id).await;
+    // Most sessions have none, and what cannot be removed now is swept later.
+    let _ = tokio::fs::remove_dir_all(scratch::folder(&host, &body.session_id)).await;
     Ok(Done {})
 }
 

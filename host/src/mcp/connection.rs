@@ -117,5 +117,5 @@ pub(super) fn root_cause(error: &DynamicTransportError) -> String {
         Some(StreamableHttpError::Client(error)) => error,
         _ => error.error.as_ref(),
     };
-    std::iter::successors(Some(outer), |&error| error.source()).last().unwrap_or(outer).to_string()
+    crate::http::root_cause(outer)
 }

@@ -81,6 +81,7 @@ impl RunsJson for McpTool {
             let arguments: Map<String, Value> = parse_arguments(arguments)?;
             self.permit(call, &arguments).await?;
             self.require_trust(call).await?;
+            let _active = call.turn.owner.host().jobs.of(call.turn.owner.id()).activity.begin();
             self.send(call, arguments).await.map(present).map_err(|cause| {
                 let cause = inert(&self.server.definition.without_secrets(&cause));
                 let server = &self.server.definition.name;

@@ -1,7 +1,6 @@
 //! HTTP to one provider: its address, its key, and its failures in words.
 
 use std::{
-    error::Error,
     sync::OnceLock,
     time::{Duration, SystemTime},
 };
@@ -12,13 +11,14 @@ use reqwest::{
     redirect,
 };
 use shared::units::Span;
-use url::{Host, Url};
+use url::Url;
 
 use super::{
     Api, ModelError,
     error::{Cause, Fault, Refusal},
     presets::Dialect,
 };
+use crate::http::{is_loopback, root_cause};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 const ERROR_BODY_BYTES: usize = 64 << 10;
@@ -134,7 +134,7 @@ impl Endpoint {
             .connect_timeout(CONNECT_TIMEOUT)
             // A redirect would carry a key header to whichever host it names.
             .redirect(redirect::Policy::none());
-        if self.is_loopback() {
+        if is_loopback(&self.base_url) {
             builder = builder.no_proxy();
             if self.base_url.scheme() == "http" {
                 builder = builder.tls_certs_only([]);
@@ -142,15 +142,6 @@ impl Endpoint {
         }
         let client = builder.build().map_err(|error| Fault::Unreachable(root_cause(&error)))?;
         Ok(self.client.get_or_init(|| client))
-    }
-
-    fn is_loopback(&self) -> bool {
-        match self.base_url.host() {
-            Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
-            Some(Host::Ipv4(address)) => address.is_loopback() || address.is_unspecified(),
-            Some(Host::Ipv6(address)) => address.is_loopback() || address.is_unspecified(),
-            None => false,
-        }
     }
 
     pub fn explain(&self, fault: Fault) -> ModelError {
@@ -187,11 +178,6 @@ impl Endpoint {
             (Cause::Overflow | Cause::RateLimit | Cause::Server | Cause::Request, _) => String::new(),
         }
     }
-}
-
-/// The innermost error is the one that names the cause, and it leaves out the URL.
-pub(super) fn root_cause(error: &(dyn Error + 'static)) -> String {
-    error.source().map_or_else(|| error.to_string(), root_cause)
 }
 
 fn retry_after(headers: &HeaderMap) -> Option<Duration> {

@@ -4,7 +4,8 @@ use eventsource_stream::{EventStreamError, Eventsource};
 use futures::{Stream, StreamExt, TryStreamExt, stream, stream::BoxStream};
 use reqwest::Response;
 
-use super::{endpoint::root_cause, error::Fault};
+use super::error::Fault;
+use crate::http::root_cause;
 
 /// The Responses protocol repeats the whole answer in its last frame.
 const FRAME_BYTES: usize = 32 << 20;

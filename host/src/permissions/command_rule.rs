@@ -2,19 +2,47 @@
 
 use shared::approval::{Reach, Rule};
 
-/// Programs and subcommands whose arguments are themselves a command.
-const LAUNCHERS: &[&str] = &[
-    "bash", "bun", "bunx", "command", "dash", "deno", "dlx", "doas", "env", "eval", "exec", "find", "fish",
-    "nice", "node", "nohup", "npx", "perl", "python", "ruby", "run", "setsid", "sh", "source", "ssh", "sudo",
-    "time", "timeout", "uvx", "watch", "x", "xargs", "zsh",
+/// Programs whose first word says what they do. For any other it may be an operand, as in `rm build -r`.
+const WITH_SUBCOMMANDS: &[&str] = &[
+    "apt",
+    "apt-get",
+    "brew",
+    "bundle",
+    "cargo",
+    "composer",
+    "conda",
+    "dart",
+    "dnf",
+    "docker",
+    "dotnet",
+    "flutter",
+    "gem",
+    "gh",
+    "git",
+    "go",
+    "helm",
+    "kubectl",
+    "npm",
+    "pdm",
+    "pip",
+    "pip3",
+    "pipenv",
+    "pipx",
+    "pnpm",
+    "podman",
+    "poetry",
+    "rustup",
+    "swift",
+    "terraform",
+    "uv",
+    "yarn",
 ];
+
+/// Subcommands whose arguments are themselves a command.
+const LAUNCHERS: &[&str] = &["dlx", "env", "exec", "node", "run", "sh", "ssh", "watch", "x"];
 
 /// A program and its subcommand, such as `npm install`, where the command has that form.
 pub(crate) fn rule_for_command(command: &str, reach: Reach) -> Rule {
-    let is_launcher = |word: &str| {
-        let name = word.rsplit('/').next().unwrap_or(word);
-        LAUNCHERS.contains(&name.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.'))
-    };
     let made_of =
         |word: &str, marks: &str| word.chars().all(|it| it.is_ascii_alphanumeric() || marks.contains(it));
     match plain_words(command).as_deref() {
@@ -22,8 +50,8 @@ pub(crate) fn rule_for_command(command: &str, reach: Reach) -> Rule {
             if made_of(program, "-_./+")
                 && made_of(subcommand, "-_:")
                 && !subcommand.starts_with('-')
-                && !is_launcher(program)
-                && !is_launcher(subcommand) =>
+                && WITH_SUBCOMMANDS.contains(&program.rsplit('/').next().unwrap_or(program))
+                && !LAUNCHERS.contains(&subcommand) =>
         {
             Rule::Prefix { words: vec![program.into(), subcommand.into()], reach }
         }
@@ -65,13 +93,16 @@ mod tests {
     }
 
     #[test]
-    fn a_command_that_runs_its_arguments_is_remembered_exactly() {
+    fn only_a_known_programs_subcommand_becomes_a_prefix() {
         let is_exact = |command| matches!(rule_for_command(command, Reach::Outside), Rule::Exact { .. });
         for command in
             ["sudo make", "python3.12 x", "uv run x", "git -c a=b push", "A=1 make", "bash", "a b; c"]
         {
             assert!(is_exact(command), "{command}");
         }
-        assert!(!is_exact("cargo fetch --locked"));
+        for operand_first in ["rm build -r", "cp a b", "curl localhost -o x"] {
+            assert!(is_exact(operand_first), "{operand_first}");
+        }
+        assert!(!is_exact("cargo fetch --locked") && !is_exact(".venv/bin/pip install x"));
     }
 }

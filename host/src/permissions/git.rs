@@ -32,7 +32,8 @@ pub(super) fn mark_repository(policy: &mut Policy) {
     let dot_git = root.join(".git");
     let Some((folder, trusted)) = locate(&root, &dot_git) else { return };
     if trusted {
-        policy.mark(&folder, Zone::Writable);
+        // From a subfolder, a checkout would move the branch and change only some of its files.
+        policy.mark(&folder, if root == policy.workspace { Zone::Writable } else { Zone::ReadOnly });
     }
     if dot_git.is_file() {
         policy.mark(&dot_git, Zone::Guarded);
@@ -68,11 +69,17 @@ fn locate(root: &Path, dot_git: &Path) -> Option<(PathBuf, bool)> {
 fn guard(policy: &mut Policy, folder: &Path, depth: usize) {
     if is_git_folder(folder) {
         hold_folder(policy, &folder.join("hooks"));
-        // `commondir` can send git to another folder's hooks and configuration.
-        for (name, neutral) in [("config", ""), ("config.worktree", ""), ("commondir", ".\n")] {
+        // `commondir` can send git to another folder's hooks and configuration. libgit2 needs the slash.
+        for (name, neutral) in [("config", ""), ("config.worktree", ""), ("commondir", "./\n")] {
             hold_file(policy, &folder.join(name), neutral);
         }
         for worktree in subfolders(&folder.join("worktrees")) {
+            let checkout = real_path(&worktree.join(read(&worktree.join("gitdir")).trim()));
+            if !checkout.is_ok_and(|checkout| checkout.starts_with(&policy.workspace)) {
+                // The sandbox may hide its files, and git would then prune it.
+                policy.mark(&worktree, Zone::Guarded);
+                continue;
+            }
             hold_file(policy, &worktree.join("config.worktree"), "");
             policy.mark(&worktree.join("commondir"), Zone::Guarded);
             policy.mark(&worktree.join("gitdir"), Zone::Guarded);

@@ -10,7 +10,7 @@ use etcetera::{BaseStrategy, choose_base_strategy};
 use shared::ids::SessionId;
 
 use super::{git, places, real_path};
-use crate::{Host, session::SessionHandle};
+use crate::{Host, sandbox::scratch, session::SessionHandle};
 
 /// From open to closed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,7 +48,7 @@ impl Policy {
     pub fn within(host: &Host, workspace: &Path, session: &SessionId) -> Self {
         let mut policy = Self {
             workspace: workspace.into(),
-            scratch: host.data.path().join("scratch").join(session.as_str()),
+            scratch: scratch::folder(host, session),
             home: env::home_dir().and_then(|home| home.canonicalize().ok()),
             zones: BTreeMap::new(),
             folders_to_hold: Vec::new(),

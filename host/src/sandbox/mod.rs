@@ -6,14 +6,18 @@ mod network;
 pub(crate) mod placeholder;
 pub(crate) mod scratch;
 mod seatbelt;
+pub(crate) mod watch;
 
 use std::{
-    env, fs, io,
+    env,
+    ffi::OsStr,
+    fs, io,
     path::{Path, PathBuf},
     sync::Arc,
     time::Duration,
 };
 
+use futures::FutureExt;
 use shared::rpc::{
     RpcError,
     approval::{GetSandboxStatus, SandboxStatus},
@@ -55,16 +59,32 @@ impl Confinement {
 
 /// The program that confines commands, once it has been seen to work.
 #[derive(Clone)]
-pub(crate) struct Sandbox(PathBuf);
+pub(crate) struct Sandbox {
+    program: PathBuf,
+    /// Where cargo unpacks the crates that it has downloaded, if an overlay works there.
+    cargo_registry: Option<PathBuf>,
+}
 
 /// Runs on first use, so that starting the host never waits for it.
 #[derive(Default)]
-pub(crate) struct Probe(OnceCell<Result<Sandbox, String>>);
+pub(crate) struct Probe {
+    program: OnceCell<Result<PathBuf, String>>,
+    overlay_works: OnceCell<bool>,
+}
 
 impl Probe {
     /// The error says why there is no sandbox, and how to get one.
     pub async fn verdict(&self, host: &Host) -> Result<Sandbox, String> {
-        self.0.get_or_init(|| probe(host)).await.clone()
+        let program = self.program.get_or_init(|| probe(host)).await.clone()?;
+        let mut cargo_registry = cargo_registry().filter(|_| !IS_MACOS);
+        if let Some(folder) = &cargo_registry {
+            let options = bubblewrap::overlay_arguments(folder);
+            let works = || attempt(host, &program, &options).map(|outcome| outcome.is_ok());
+            if !*self.overlay_works.get_or_init(works).await {
+                cargo_registry = None;
+            }
+        }
+        Ok(Sandbox { program, cargo_registry })
     }
 }
 
@@ -76,11 +96,11 @@ impl Sandbox {
             // What the host cannot create, neither can the command.
             let _ = fs::create_dir_all(folder);
         }
-        let mut launch = Launch { argv: vec![self.0.clone().into()], ..Launch::default() };
+        let mut launch = Launch { argv: vec![self.program.clone().into()], ..Launch::default() };
         if IS_MACOS {
             seatbelt::confine(&mut launch, policy, how);
         } else {
-            bubblewrap::confine(&mut launch, policy, how, network);
+            bubblewrap::confine(&mut launch, policy, how, network, self.cargo_registry.as_deref());
         }
         Ok(launch)
     }
@@ -99,25 +119,40 @@ async fn status(host: Arc<Host>, _: GetSandboxStatus) -> Result<SandboxStatus, R
     Ok(SandboxStatus { available: reason.is_none(), reason })
 }
 
-async fn probe(host: &Host) -> Result<Sandbox, String> {
-    let (program, arguments, advice) = if IS_MACOS {
-        (PathBuf::from(seatbelt::PROGRAM), seatbelt::PROBE, "")
+async fn probe(host: &Host) -> Result<PathBuf, String> {
+    let (program, advice) = if IS_MACOS {
+        (PathBuf::from(seatbelt::PROGRAM), "")
     } else {
         let program = find_program("bwrap", &host.settings.workspace).ok_or(bubblewrap::HOW_TO_INSTALL)?;
-        (program, bubblewrap::PROBE, bubblewrap::HOW_TO_ENABLE)
+        (program, bubblewrap::HOW_TO_ENABLE)
     };
-    let argv = [program.clone().into()].into_iter().chain(arguments.iter().map(Into::into)).collect();
+    match attempt(host, &program, &[]).await {
+        Ok(()) => Ok(program),
+        Err(failure) => Err(format!("{} failed ({failure}).{advice}", program.display())),
+    }
+}
+
+/// Runs `true` in a sandbox, with these further options.
+async fn attempt(host: &Host, program: &Path, options: &[&OsStr]) -> Result<(), String> {
+    let mut launch = Launch { argv: vec![program.into()], ..Launch::default() };
+    launch.argv.extend(if IS_MACOS { seatbelt::PROBE } else { bubblewrap::PROBE }.iter().map(Into::into));
+    launch.argv.extend(options.iter().map(Into::into));
+    launch.argv.push("true".into());
     let run = async {
-        let process =
-            Process::start(Process::supervisor(host)?, &Launch { argv, ..Launch::default() }).await?;
-        process.finish(PROBE_LIMIT, &|_| ()).await
+        Process::start(Process::supervisor(host)?, &launch).await?.finish(PROBE_LIMIT, &|_| ()).await
     };
-    let failure = match run.await {
-        Ok(finished) if finished.exit == Exit::Code(0) => return Ok(Sandbox(program)),
-        Ok(finished) => format!("{}: {}", finished.exit, finished.output.trim()),
-        Err(error) => error.to_string(),
-    };
-    Err(format!("{} failed ({failure}).{advice}", program.display()))
+    match run.await {
+        Ok(finished) if finished.exit == Exit::Code(0) => Ok(()),
+        Ok(finished) => Err(format!("{}: {}", finished.exit, finished.output.trim())),
+        Err(error) => Err(error.to_string()),
+    }
+}
+
+/// Its real path, if it exists.
+fn cargo_registry() -> Option<PathBuf> {
+    let home =
+        env::var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cargo")))?;
+    home.join("registry").canonicalize().ok()
 }
 
 /// `PATH` may lead into the workspace, as in a virtual environment, where the model could plant one.

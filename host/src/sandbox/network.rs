@@ -23,7 +23,7 @@ impl Network {
         if IS_MACOS {
             return Ok(None);
         }
-        let argv = [sandbox.0.clone().into()].into_iter().chain(HOLDER.map(Into::into)).collect();
+        let argv = [sandbox.program.clone().into()].into_iter().chain(HOLDER.map(Into::into)).collect();
         let mut holder =
             Process::start(Process::supervisor(host)?, &Launch { argv, ..Launch::default() }).await?;
         let line = holder.first_line().await?;

@@ -8,11 +8,20 @@ use std::{
     time::{Duration, SystemTime},
 };
 
+use shared::ids::SessionId;
+
 use super::IS_MACOS;
-use crate::permissions::{Policy, Zone};
+use crate::{
+    Host,
+    permissions::{Policy, Zone},
+};
 
 pub(super) const TMP: &str = "/tmp";
 const KEPT_UNUSED: Duration = Duration::from_secs(7 * 24 * 60 * 60);
+
+pub(crate) fn folder(host: &Host, session: &SessionId) -> PathBuf {
+    host.data.path().join("scratch").join(session.as_str())
+}
 
 pub(super) fn stands_in(policy: &Policy) -> bool {
     !IS_MACOS && policy.zone(Path::new(TMP)) != Zone::Writable

@@ -6,7 +6,7 @@ use super::Confinement;
 use crate::{permissions::Policy, shell::Launch};
 
 pub(super) const PROGRAM: &str = "/usr/bin/sandbox-exec";
-pub(super) const PROBE: &[&str] = &["-p", "(version 1)(allow default)(deny file-write*)", "/usr/bin/true"];
+pub(super) const PROBE: &[&str] = &["-p", "(version 1)(allow default)(deny file-write*)"];
 
 const ALWAYS: &str = "(version 1)(allow default)(deny process-info* signal)\
     (allow process-info* signal (target same-sandbox))";

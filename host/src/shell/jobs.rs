@@ -11,7 +11,7 @@ use shared::ids::{Seq, SessionId};
 use tokio::{sync::watch, time::timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::{Exit, Permit, ShellError, inert, launch::Started, output::Clipped};
+use super::{Exit, Permit, ShellError, activity::Activity, inert, launch::Started, output::Clipped};
 use crate::{
     Host,
     commands::{Command, CommandError},
@@ -29,6 +29,8 @@ pub(crate) struct Jobs {
     /// By the `tool/call` that started each, so that no number is reused after a restart.
     by_call: Mutex<BTreeMap<Seq, Job>>,
     network: tokio::sync::Mutex<Weak<Network>>,
+    /// Of its jobs, and of its other commands too.
+    pub activity: Activity,
 }
 
 #[derive(Clone)]
@@ -57,17 +59,22 @@ impl AllJobs {
         all.retain(|_, jobs| Arc::strong_count(jobs) > 1 || !lock(&jobs.by_call).is_empty());
         all.entry(session.clone()).or_default().clone()
     }
+
+    /// Stops a session's jobs, and forgets them.
+    pub async fn end(&self, session: &SessionId) {
+        let Some(jobs) = lock(&self.0).remove(session) else { return };
+        let jobs = std::mem::take(&mut *lock(&jobs.by_call));
+        futures::future::join_all(jobs.values().map(Job::stop)).await;
+    }
 }
 
 impl Jobs {
     /// Returns the job's number.
     pub async fn start(&self, call: Seq, permit: &Permit<'_>) -> Result<Seq, ShellError> {
-        if lock(&self.by_call).values().filter(|job| job.progress.borrow().ended.is_none()).count()
-            >= MAX_RUNNING
-        {
+        if lock(&self.by_call).values().filter(|job| job.is_running()).count() >= MAX_RUNNING {
             return Err(ShellError::Start(format!("{MAX_RUNNING} jobs are running. Stop one first.")));
         }
-        let Started { process, network } = permit.start(true).await?;
+        let Started { process, network, active } = permit.start(true).await?;
         let job =
             Job { command: permit.command.into(), progress: Default::default(), stop: Default::default() };
         let mut jobs = lock(&self.by_call);
@@ -77,7 +84,7 @@ impl Jobs {
         tokio::spawn(async move {
             let keep = |bytes: &[u8]| job.progress.send_modify(|progress| progress.unread.push(bytes));
             let ended = process.pump(job.stop.cancelled(), keep).await;
-            drop(network);
+            drop((network, active));
             job.progress.send_modify(|progress| progress.ended = Some(ended));
         });
         Ok(number)
@@ -127,6 +134,10 @@ impl Job {
         let _ = self.progress.subscribe().wait_for(|progress| progress.ended.is_some()).await;
     }
 
+    pub fn is_running(&self) -> bool {
+        self.progress.borrow().ended.is_none()
+    }
+
     fn status(&self) -> String {
         match &self.progress.borrow().ended {
             None => "running".into(),
@@ -155,6 +166,6 @@ pub(super) fn command() -> Command {
     command.hint("[stop N]")
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -9,7 +9,7 @@ use shared::{
 };
 use tokio::{process::Command, task::spawn_blocking};
 
-use super::{Exit, Finished, Launch, Process, ShellError};
+use super::{Exit, Finished, Launch, Process, ShellError, activity::Active};
 use crate::{
     agent::Turn,
     permissions::{Policy, Refusal, level, require_approval, rule_for_command},
@@ -65,12 +65,15 @@ pub(crate) struct Permit<'a> {
     turn: &'a Turn,
     pub command: &'a str,
     sandbox: Option<(Sandbox, Confinement)>,
+    /// What it changes is part of the turn, and not the person's own work.
+    for_turn: bool,
 }
 
 /// A process, with the network that must last as long.
 pub(super) struct Started {
     pub process: Process,
     pub network: Option<Arc<Network>>,
+    pub active: Option<Active>,
 }
 
 impl<'a> Permit<'a> {
@@ -78,7 +81,7 @@ impl<'a> Permit<'a> {
         let host = turn.owner.host();
         let asked_under = level(turn).await?;
         if asked_under == Permissions::Full {
-            return Ok(Self { turn, command, sandbox: None });
+            return Ok(Self { turn, command, sandbox: None, for_turn: true });
         }
         let sandbox = host.sandbox.verdict(host).await;
         let leaves = matches!(author, Author::Model { outside: Some(_), .. });
@@ -104,12 +107,17 @@ impl<'a> Permit<'a> {
             _ if leaves => Confinement::Approved,
             _ => Confinement::Workspace,
         };
-        Ok(Self { turn, command, sandbox: sandbox.ok().map(|sandbox| (sandbox, confinement)) })
+        Ok(Self {
+            turn,
+            command,
+            sandbox: sandbox.ok().map(|sandbox| (sandbox, confinement)),
+            for_turn: true,
+        })
     }
 
     /// For a line that the person typed to run now, as in their own terminal.
     pub fn unconfined(turn: &'a Turn, command: &'a str) -> Self {
-        Self { turn, command, sandbox: None }
+        Self { turn, command, sandbox: None, for_turn: false }
     }
 
     pub fn confinement(&self) -> Option<Confinement> {
@@ -121,7 +129,7 @@ impl<'a> Permit<'a> {
         limit: Duration,
         on_output: &(dyn Fn(&str) + Sync),
     ) -> Result<Finished, ShellError> {
-        let Started { process, network: _kept } = self.start(false).await?;
+        let Started { process, network: _kept, active: _active } = self.start(false).await?;
         let finished = process.finish(limit, on_output).await?;
         if self.sandbox.is_some() && finished.exit == Exit::Code(1) && finished.output.starts_with("bwrap: ")
         {
@@ -136,12 +144,13 @@ impl<'a> Permit<'a> {
         if !workspace.is_dir() {
             return Err(ShellError::Start(format!("the workspace {} is gone", workspace.display())));
         }
+        let jobs = owner.host().jobs.of(owner.id());
         let mut supervisor = Process::supervisor(owner.host())?;
         supervisor.current_dir(workspace).envs(UNATTENDED);
         let (mut launch, mut network) = (Launch::default(), None);
         if let Some((sandbox, how)) = self.sandbox.clone() {
             if how != Confinement::Approved {
-                network = owner.host().jobs.of(owner.id()).network(&sandbox, owner.host(), lasting).await?;
+                network = jobs.network(&sandbox, owner.host(), lasting).await?;
             }
             let shared = network.clone();
             let confine = move || {
@@ -161,7 +170,8 @@ impl<'a> Permit<'a> {
             ];
         }
         launch.argv.extend(["bash", "-c", "--", self.command].map(Into::into));
-        Ok(Started { process: Process::start(supervisor, &launch).await?, network })
+        let active = self.for_turn.then(|| jobs.activity.begin());
+        Ok(Started { process: Process::start(supervisor, &launch).await?, network, active })
     }
 }
 

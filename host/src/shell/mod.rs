@@ -1,5 +1,6 @@
 //! Running shell commands, for the model and for a goal's checks.
 
+mod activity;
 mod jobs;
 mod launch;
 mod output;
@@ -13,7 +14,8 @@ use shared::rpc::RpcError;
 use tokio::process::Command;
 
 pub(crate) use self::{
-    jobs::AllJobs,
+    activity::Period,
+    jobs::{AllJobs, Jobs},
     launch::{Author, Permit},
     output::{inert, with_note},
     process::Process,

@@ -19,7 +19,7 @@ use rustix::process::{Pid, Signal, WaitOptions, kill_process, kill_process_group
 use serde::{Deserialize, Serialize};
 
 use super::Exit;
-use crate::sandbox::{join_network, landlock, placeholder::Placeholder};
+use crate::sandbox::{join_network, landlock, placeholder::Placeholder, watch::Watch};
 
 pub(super) const ARGUMENT: &str = "--supervise";
 
@@ -31,6 +31,8 @@ pub(crate) struct Launch {
     pub placeholders: Vec<Placeholder>,
     /// Paths for Landlock to close.
     pub hidden: Vec<PathBuf>,
+    /// The command is ended if one of these is replaced or appears.
+    pub watched: Vec<PathBuf>,
     /// It speaks a protocol on its stdin and stdout.
     pub converses: bool,
 }
@@ -59,15 +61,30 @@ fn supervise() -> io::Result<Exit> {
     if !launch.hidden.is_empty() {
         landlock::hide(&launch.hidden)?;
     }
+    let (watch, (lose, lost)) = (Watch::new(&launch.watched), mpsc::channel());
     let mut child = start(&launch)?;
     let (command, input) = (Pid::from_child(&child), child.stdin.take());
     thread::spawn(move || {
         relay_stdin(input);
         let _ = kill_process(command, Signal::KILL);
     });
+    thread::spawn(move || {
+        if let Some(path) = watch.wait() {
+            let _ = lose.send(path);
+            let _ = kill_process(command, Signal::KILL);
+        }
+    });
     let exit = wait_for(command);
     let _ = kill_process_group(command, Signal::KILL);
     end_orphans();
+    if let Ok(path) = lost.try_recv() {
+        let _ = writeln!(
+            io::stdout(),
+            "\n[Goalpost ended this command: {} was replaced or created, and its sandbox no longer protected \
+             that. Run it again.]",
+            path.display()
+        );
+    }
     exit
 }
 

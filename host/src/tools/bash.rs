@@ -37,7 +37,15 @@ const SANDBOX_SYMPTOMS: &[&str] = &[
     "failed to connect",
     "cannot connect",
     "unknownhost",
+    // Git cannot reach the key that signs commits.
+    "failed to write commit object",
 ];
+
+/// How git's lines start when it carries on past a file that it cannot change. It may then exit with 0.
+const HALF_DONE_SYMPTOMS: [&str; 3] =
+    ["error: unable to unlink", "warning: unable to unlink", "error: could not write config file"];
+const HALF_DONE_ADVICE: &str = "\nThe sandbox kept git from changing a file, so this may be half done. Check with \
+    `git status` before you commit, and finish or reverse it with your reason in outside_sandbox.";
 
 pub(super) struct Bash;
 
@@ -76,15 +84,18 @@ impl Tool for Bash {
             args.timeout_seconds.filter(|seconds| *seconds > 0).unwrap_or(DEFAULT_SECONDS).min(MAX_SECONDS);
         let Finished { exit, output } =
             permit.run(Duration::from_secs(seconds), &|text| call.show(text)).await?;
+        let is_half_done = permit.confinement() == Some(Confinement::Workspace)
+            && output.lines().any(|line| HALF_DONE_SYMPTOMS.iter().any(|symptom| line.starts_with(symptom)));
         let status = match exit {
             Exit::Code(0) if output.is_empty() => return Ok(Output::text("[no output]")),
-            Exit::Code(0) => return Ok(Output::text(output)),
+            Exit::Code(0) if !is_half_done => return Ok(Output::text(output)),
             Exit::TimedOut => {
                 format!("timed out after {seconds} s. Raise timeout_seconds, or set background")
             }
             _ => exit.to_string(),
         };
-        let advice = sandbox_advice(permit.confinement(), &output);
+        let advice =
+            if is_half_done { HALF_DONE_ADVICE } else { sandbox_advice(permit.confinement(), &output) };
         Ok(Output { failed: true, ..Output::text(with_note(output, &status) + advice) })
     }
 }
@@ -124,6 +135,8 @@ impl Tool for Job {
         if args.stop.unwrap_or_default() {
             job.stop().await;
         }
-        Ok(Output::text(job.read(Duration::from_secs(args.wait_seconds.unwrap_or(0).min(MAX_SECONDS))).await))
+        let patience = Duration::from_secs(args.wait_seconds.unwrap_or(0).min(MAX_SECONDS));
+        let news = job.read(patience).await;
+        Ok(Output { waited: !patience.is_zero() && job.is_running(), ..Output::text(news) })
     }
 }

@@ -1,6 +1,6 @@
 //! `fetch`.
 
-use std::{error::Error, time::Duration};
+use std::time::Duration;
 
 use encoding_rs::{Encoding, UTF_8};
 use reqwest::{Client, ClientBuilder, Response, header, redirect};
@@ -11,10 +11,11 @@ use shared::{
     settings::Permissions,
 };
 use tokio::{task::spawn_blocking, time::timeout};
-use url::{Host, Position, Url};
+use url::{Position, Url};
 
 use super::{Call, Output, Tool, ToolError};
 use crate::{
+    http::{is_loopback, root_cause},
     permissions::{level, require_approval},
     shell::inert,
 };
@@ -85,17 +86,15 @@ async fn get(url: &Url) -> reqwest::Result<Response> {
 pub(crate) fn http_client(url: &Url) -> ClientBuilder {
     let agent = concat!("goalpost/", env!("CARGO_PKG_VERSION"));
     let client = Client::builder().user_agent(agent).redirect(redirect::Policy::none());
-    let is_loopback = url.host().is_some_and(|host| match host {
-        Host::Domain(name) => name == "localhost",
-        Host::Ipv4(address) => address.is_loopback(),
-        Host::Ipv6(address) => address.is_loopback(),
-    });
-    if is_loopback { client.no_proxy() } else { client }
+    if is_loopback(url) { client.no_proxy() } else { client }
 }
 
-fn failure(url: &Url, error: &(dyn Error + 'static)) -> ToolError {
-    let cause = std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error);
-    ToolError(format!("Cannot fetch {url}: {cause}"))
+fn failure(url: &Url, error: &reqwest::Error) -> ToolError {
+    let hint = match error.is_connect() && is_loopback(url) {
+        true => ". A server that runs in the sandbox has a loopback of its own: reach it with curl in bash.",
+        false => "",
+    };
+    ToolError(format!("Cannot fetch {url}: {}{hint}", root_cause(error)))
 }
 
 async fn readable(mut response: Response) -> Result<String, ToolError> {

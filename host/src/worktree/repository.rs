@@ -31,7 +31,7 @@ pub(super) enum WorktreeError {
     Taken(String),
     #[error("the worktree is no longer on the branch {0}")]
     OffBranch(String),
-    #[error("a merge is unfinished in the worktree")]
+    #[error("the worktree has a conflict, or an unfinished merge, cherry-pick or revert")]
     Merging,
     #[error(transparent)]
     Git(#[from] GitError),
@@ -142,7 +142,10 @@ pub(super) fn commit(
     if checkout.run(&["rev-parse", "--symbolic-full-name", "HEAD"])? != branch {
         return Err(WorktreeError::OffBranch(worktree.branch.clone()));
     }
-    if worktree.git_dir.join("MERGE_HEAD").exists() {
+    let exists = |name: &&str| checkout.run(&["rev-parse", "--verify", name]).is_ok();
+    if ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"].iter().any(exists)
+        || !checkout.git().args(["ls-files", "--unmerged"]).output()?.is_empty()
+    {
         return Err(WorktreeError::Merging);
     }
     let listed =

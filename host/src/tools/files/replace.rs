@@ -17,6 +17,11 @@ pub(super) enum Refusal {
          `new`, or use a command that knows its encoding."
     )]
     Encoding,
+    #[error(
+        "it is not UTF-8, and `old` may start in the middle of a character. Start `old` at another place, or \
+         use a command that knows its encoding."
+    )]
+    MidCharacter,
     #[error("it starts like UTF-16, but is not valid UTF-16.")]
     BrokenUtf16,
 }
@@ -62,6 +67,11 @@ fn replace_bytes(content: &[u8], old: &[u8], new: &[u8], all: bool) -> Replaced 
         _ if all => {}
         [only] if memmem::find(&plain.bytes[only + 1..], old).is_none() => {}
         _ => return Err(Refusal::Ambiguous(starts.len().max(2))),
+    }
+    // In Shift-JIS, GBK and Big5 the second byte of a character can look like ASCII.
+    let may_split = |start: &usize| matches!(plain.bytes[..=*start], [.., 0x80..=0xff, 0x40..=0x7e]);
+    if starts.iter().any(may_split) && str::from_utf8(content).is_err() {
+        return Err(Refusal::MidCharacter);
     }
     // What `old` and `new` share is left alone, as a file may mix its line breaks.
     let prefix = old.iter().zip(new).take_while(|(old, new)| old == new).count();
@@ -126,6 +136,14 @@ mod tests {
         check(b"a\r\nb", "b", "b\nc", Ok(b"a\r\nb\r\nc"));
         check(b"a\r\nb\r\nc", "\nb", "", Ok(b"a\r\nc"));
         check(b"a\r\nb\nc\r\n", "a\nb\nc\n", "a\nB\nc\n", Ok(b"a\r\nB\nc\r\n"));
+    }
+
+    #[test]
+    fn a_character_of_two_bytes_is_not_split() {
+        // 表 in Shift-JIS ends in a backslash's byte.
+        check(b"\x95\x5cn", "\\n", "x", Err(Refusal::MidCharacter));
+        check(b"\x95\x5c = n", "n", "x", Ok(b"\x95\x5c = x"));
+        check("表n".as_bytes(), "n", "x", Ok("表x".as_bytes()));
     }
 
     #[test]

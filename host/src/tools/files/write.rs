@@ -8,6 +8,8 @@ use crate::{
     tools::{Call, Output, Tool, ToolError},
 };
 
+const BYTE_ORDER_MARK: char = '\u{feff}';
+
 pub(in crate::tools) struct Write;
 
 #[derive(Deserialize, JsonSchema)]
@@ -31,7 +33,30 @@ impl Tool for Write {
                 "{target} has changed since you read it, so nothing was written. Read it again, and keep that change."
             )));
         }
-        let verb = if old.is_some() { "Replaced" } else { "Created" };
-        target.change(call, old, content.into_bytes(), format!("{verb} {target}.")).await
+        let (content, text) = match old.as_deref().map(str::from_utf8) {
+            None => (content, format!("Created {target}.")),
+            Some(Ok(old)) => {
+                let (content, kept) = in_form_of(old, content);
+                (content, format!("Replaced {target}{kept}."))
+            }
+            Some(Err(_)) => {
+                return Err(ToolError(format!(
+                    "{target} is not UTF-8, and write would corrupt it, so nothing was written. Use edit, which \
+                     keeps its other bytes."
+                )));
+            }
+        };
+        target.change(call, old, content.into_bytes(), text).await
     }
+}
+
+/// `read` shows neither a byte order mark nor CRLF, so the model cannot keep them. Also returns what to tell it.
+fn in_form_of(old: &str, mut new: String) -> (String, &'static str) {
+    if old.starts_with(BYTE_ORDER_MARK) && !new.starts_with(BYTE_ORDER_MARK) {
+        new.insert(0, BYTE_ORDER_MARK);
+    }
+    if old.contains('\n') && old.matches('\n').count() == old.matches("\r\n").count() {
+        return (new.replace("\r\n", "\n").replace('\n', "\r\n"), ", and kept its CRLF line breaks");
+    }
+    (new, "")
 }

@@ -1,11 +1,13 @@
 //! `grep`.
 
-use std::io;
+use std::{io, path::Path};
 
-use globset::GlobBuilder;
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
 use grep_searcher::{BinaryDetection, Searcher, SearcherBuilder, sinks::Bytes};
-use ignore::DirEntry;
+use ignore::{
+    DirEntry,
+    overrides::{Override, OverrideBuilder},
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -26,7 +28,7 @@ pub(in crate::tools) struct Args {
     pattern: String,
     /// A file or folder.
     path: Option<String>,
-    /// Only files like this, such as *.rs.
+    /// Only files like this, such as *.rs or !*.md.
     glob: Option<String>,
 }
 
@@ -40,24 +42,33 @@ impl Tool for Grep {
         let mut matcher = RegexMatcherBuilder::new();
         let matcher = matcher.multi_line(true).crlf(true).line_terminator(Some(b'\n')).build(&pattern);
         let matcher = matcher.map_err(|error| ToolError(format!("The pattern is not valid: {error}")))?;
-        let only =
-            glob.filter(|glob| !glob.is_empty()).map(|glob| format!("**/{}", glob.trim_start_matches("./")));
-        let only = only.map(|glob| GlobBuilder::new(&glob).literal_separator(true).build()).transpose()?;
-        let only = only.map(|glob| glob.compile_matcher());
         let root = Target::readable(call, &path.unwrap_or_default()).await?;
         if !root.real.is_dir() && !root.real.is_file() {
             return Err(ToolError(format!("There is no regular file or folder {root}.")));
         }
+        let only = filter(&root.real, &glob.unwrap_or_default())?;
         let mut searcher = SearcherBuilder::new();
         let mut searcher =
             searcher.binary_detection(BinaryDetection::quit(0)).heap_limit(Some(LONGEST_LINE)).build();
         let visit = move |root: &Target, entry: &DirEntry| {
-            let is_wanted = entry.file_type().is_some_and(|kind| kind.is_file())
-                && only.as_ref().is_none_or(|only| only.is_match(entry.path()));
+            let is_wanted =
+                entry.file_type().is_some_and(|kind| kind.is_file()) && lets_through(&only, entry);
             if is_wanted { search(&mut searcher, &matcher, root, entry) } else { Ok(Hits::default()) }
         };
         Ok(Output::text(walk(root, None, visit).await?.into_text("No line matches.")))
     }
+}
+
+/// It is kept apart from the walk, where it would also bring back ignored files.
+fn filter(root: &Path, glob: &str) -> Result<Override, ignore::Error> {
+    let folder = root.parent().filter(|_| root.is_file()).unwrap_or(root);
+    let (not, glob) = glob.split_at(usize::from(glob.starts_with('!')));
+    OverrideBuilder::new(folder).add(&format!("{not}{}", glob.trim_start_matches("./")))?.build()
+}
+
+fn lets_through(filter: &Override, file: &DirEntry) -> bool {
+    let mut way = file.path().ancestors().take(file.depth().max(1)).enumerate();
+    !way.any(|(steps_up, path)| filter.matched(path, steps_up > 0).is_ignore())
 }
 
 fn search(

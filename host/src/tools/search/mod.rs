@@ -84,7 +84,9 @@ where
     let search = move || {
         let (found, hidden) = (Mutex::new(Found::default()), root.hidden.clone());
         let mut walk = WalkBuilder::new(&root.real);
-        walk.hidden(false).require_git(false).max_depth(max_depth).current_dir(&root.real);
+        // In a repository, the rules stop at its root. Elsewhere they count all the same.
+        let in_repository = root.real.ancestors().any(|folder| folder.join(".git").exists());
+        walk.hidden(false).require_git(in_repository).max_depth(max_depth).current_dir(&root.real);
         walk.filter_entry(move |entry| {
             entry.file_name() != ".git" && !hidden.iter().any(|path| path == entry.path())
         });
