@@ -62,7 +62,7 @@ async fn an_approval_leaves_the_draft_alone_survives_a_reload_and_is_answered_fr
         "touch made",
         "It would have the network",
         "own reason\nIt needs the home folder.",
-        "run “touch made …” outside",
+        "run exactly “touch made” outside",
     ] {
         page.shows(APPROVAL, shown).await;
     }

@@ -41,6 +41,8 @@ pub const TEMPLATES: &[Template] = &[
     ("Kept as they are:", "保持原样："),
     ("Overwritten, though changed since:", "此后有更改，但已覆盖："),
     ("Restored:", "已恢复："),
+    ("Removed:", "已删除："),
+    ("In no checkpoint, so a file above may be the only copy:", "以下内容不在任何检查点中，上面的文件可能是其唯一副本："),
     ("Could not restore:", "无法恢复："),
     ("  and {} more", "  另有 {} 个"),
     ("Show what the session, or some of its turns, changed", "查看此会话或其中某些回合的更改"),
