@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{Page, evidence::target_folder};
 
-const AXE: &str = "axe/node_modules/axe-core/axe.min.js";
+const AXE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/node/node_modules/axe-core/axe.min.js");
 const FINDINGS: &str = "return axe.run({ resultTypes: ['violations'] }).then(({ violations }) => violations
     .filter(({ impact }) => ['serious', 'critical'].includes(impact))
     .flatMap(({ id, nodes }) => nodes.map(node => `${id}: ${node.target}: ${node.failureSummary}`)))";
@@ -16,7 +16,7 @@ impl Page {
     /// Fails on a serious or critical finding, or a page wider than its window. Pictures go to `target/screens`.
     pub async fn audit(&self, name: &str) {
         if self.eval("return !window.axe", ()).await == true {
-            let axe = fs::read_to_string(target_folder().join(AXE));
+            let axe = fs::read_to_string(AXE);
             self.eval(&axe.expect("axe-core is installed: `./dev test` does that"), ()).await;
         }
         let folder = target_folder().join("screens");
