@@ -78,8 +78,8 @@ async fn text_and_file_links_are_joined_first_and_images_reach_the_model() {
     assert!(model.request(1).await.json().to_string().contains(PIXEL));
     let refused = prompt(json!([image("image/svg+xml")])).await.unwrap_err();
     assert!(refused["message"].as_str().unwrap().contains("image/svg+xml"), "{refused}");
-    prompt(json!([text("/goal --rounds 1 fix "), link, text(" now")])).await.unwrap();
-    assert_eq!(session.goal().await["objective"], "fix /src/a b.rs now");
+    prompt(json!([text("/goal --rounds 1 fix "), link, text(" now"), file])).await.unwrap();
+    assert_eq!(session.goal().await["objective"], "fix /src/a b.rs now /c.rs");
 }
 
 #[tokio::test]
@@ -164,6 +164,10 @@ async fn a_question_ends_the_prompt_and_the_next_one_answers_it() {
     let mut editor = Editor::open(&setup, &[]).await;
     assert_eq!(editor.prompt("serve it").await, "end_turn");
     assert!(editor.text("agent_message_chunk").starts_with("Which port?\n\n- 80\n- 443"));
+    let blocks = json!([{ "type": "text", "text": "this" }, { "type": "image", "mimeType": "image/png", "data": PIXEL }]);
+    let refused =
+        editor.call("session/prompt", json!({ "sessionId": editor.session, "prompt": blocks })).await;
+    assert!(refused.unwrap_err()["message"].as_str().unwrap().contains("cannot hold an image"));
     assert_eq!(editor.prompt("8080").await, "end_turn");
     assert!(
         model.request(1).await.last_text().contains("8080")
@@ -207,6 +211,7 @@ async fn stdout_holds_only_protocol_and_closing_stdin_stops_the_work() {
         (agent.stdin.take().unwrap(), BufReader::new(agent.stdout.take().unwrap()).lines());
     let mut exchange = async |method: &str, params: Value, awaited: &str| {
         let request = json!({ "jsonrpc": "2.0", "id": method, "method": method, "params": params });
+        stdin.write_all(b"\xff\n").await.unwrap();
         stdin.write_all(format!("not JSON\r\n\n{request}\r\n").as_bytes()).await.unwrap();
         loop {
             let line = stdout.next_line().await.unwrap().expect("the agent goes on");
@@ -256,4 +261,29 @@ async fn the_editors_mcp_servers_serve_the_session_and_ask_first() {
     editor.choose("once").await;
     assert_eq!(editor.ending(prompt).await, "end_turn");
     assert!(model.request(1).await.last_text().contains("from the editor"));
+}
+
+#[tokio::test]
+async fn a_team_command_that_is_queued_stays_open_and_a_cancel_takes_it_back() {
+    let model = ScriptedModel::responding(|_| Reply::text("Working").then_keep_alive()).await;
+    let host = project(&model).file(".goalpost/commands/fix.md", "Fix it").start().await;
+    let mut editor = Editor::open(&host.setup, &["--attach"]).await;
+    let first = editor.begin_prompt("go").await;
+    editor.reads("Working").await;
+    let second = editor.begin_prompt("/fix").await;
+    editor.reads("Done.").await;
+    editor.cancel().await;
+    assert_eq!([editor.ending(first).await, editor.ending(second).await], ["cancelled", "cancelled"]);
+    let log = host.session(&editor.session).idle().await;
+    assert_eq!((log.count("queue/remove"), log.count("turn/start")), (1, 1));
+}
+
+#[tokio::test]
+async fn the_editors_mcp_servers_come_back_after_the_host_restarts() {
+    let mut host = Host::setup().start().await;
+    let mut editor = Editor::start(&host.setup, &["--attach"]).await;
+    editor.create(json!([{ "name": "own", "command": "true", "args": [], "env": [] }])).await;
+    host.restart().await;
+    let session = host.session(&editor.session);
+    until("the server", async || session.prompt("/mcp").await.contains("own (client)")).await;
 }

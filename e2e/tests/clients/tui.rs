@@ -1,5 +1,5 @@
 use goalpost_e2e::*;
-use rustix::process::Signal;
+use rustix::process::{Pid, Signal, kill_process};
 
 use crate::{terminal::Terminal, *};
 
@@ -198,7 +198,7 @@ async fn sessions_are_opened_by_a_command_or_the_picker_and_scroll_back_through_
 
 #[tokio::test]
 async fn every_exit_restores_the_terminal_and_stops_an_own_hosts_goal() {
-    for signal in [None, Some(Signal::TERM), Some(Signal::HUP), Some(Signal::INT)] {
+    for signal in [None, Some(Signal::TERM), Some(Signal::HUP), Some(Signal::INT), Some(Signal::QUIT)] {
         let model = ScriptedModel::responding(|_| working()).await;
         let setup = project(&model);
         let terminal = Terminal::open(&setup, &[]).await;
@@ -293,4 +293,67 @@ async fn a_huge_answer_and_a_huge_output_are_drawn_live_and_after_a_restart() {
         terminal.press(&["C-d"]);
         terminal.exited().await;
     }
+}
+
+#[tokio::test]
+async fn edits_to_a_refused_or_a_recalled_draft_are_kept() {
+    let model = ScriptedModel::start([Reply::text("Left alone.")]).await;
+    let setup = project(&model);
+    let terminal = Terminal::open(&setup, &[]).await;
+    terminal.send("/etc/hosts: wipe it");
+    terminal.shows("Ctrl+T sends it as a message.").await;
+    terminal.write(" not");
+    terminal.press(&["C-t"]);
+    assert_eq!(model.request(0).await.last_text(), "/etc/hosts: wipe it not");
+    terminal.write("draft");
+    terminal.press(&["Up"]);
+    terminal.write(" ever");
+    for (key, draft) in [("Down", "draft"), ("Up", "/etc/hosts: wipe it not ever")] {
+        terminal.press(&[key]);
+        terminal.has_draft(draft).await;
+    }
+}
+
+#[tokio::test]
+async fn flags_hold_in_every_session_and_the_farewell_covers_them_all() {
+    let model = ScriptedModel::responding(|_| working()).await;
+    let host = project(&model).start().await;
+    let other = host.new_session().await;
+    other.prompt("/permissions full").await;
+    other.prompt("elsewhere").await;
+    let terminal = Terminal::open(&host.setup, &["--attach", "--permissions", "ask"]).await;
+    terminal.send("/goal tidy up");
+    terminal.shows("On it").await;
+    terminal.send("/new");
+    assert!(terminal.shows("What does done look like?").await.contains("ask · scripted/model"));
+    terminal.press(&["C-r"]);
+    terminal.write("elsewhere");
+    terminal.shows("› elsewhere").await;
+    terminal.press(&["Enter"]);
+    assert!(terminal.shows("On it").await.contains("ask · scripted/model"));
+    terminal.press(&["C-d"]);
+    let screen = terminal.exited().await;
+    assert!(screen.contains("The goal goes on") && screen.contains("The turn goes on"), "{screen}");
+}
+
+#[tokio::test]
+async fn what_is_sent_just_before_quitting_arrives_or_is_printed() {
+    let model = ScriptedModel::responding(|_| working()).await;
+    let mut host = project(&model).start().await;
+    let terminal = Terminal::open(&host.setup, &["--attach"]).await;
+    terminal.press(&["lastword", "Enter", "C-d"]);
+    assert!(terminal.exited().await.contains("The turn goes on"));
+    assert_eq!(model.request(0).await.last_text(), "lastword");
+
+    let terminal = Terminal::open(&host.setup, &["--attach"]).await;
+    terminal.send("!sleep 600");
+    terminal.shows("Running a command").await;
+    terminal.press(&["C-d"]);
+    assert!(!terminal.exited().await.contains("not accepted"));
+
+    let terminal = Terminal::open(&host.setup, &["--attach"]).await;
+    kill_process(Pid::from_raw(host.pid().try_into().unwrap()).unwrap(), Signal::STOP).unwrap();
+    terminal.press(&["unheard", "Enter", "C-d"]);
+    assert!(terminal.exited().await.contains("has not accepted this:\nunheard"));
+    host.kill().await;
 }

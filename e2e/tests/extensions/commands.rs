@@ -38,6 +38,10 @@ async fn a_file_takes_no_name_that_is_taken_and_a_broken_one_is_named() {
         ("typo", "---\ncheck: true\ncots: 5\n---\na", "no `cots`"),
         ("budget", "---\ngoal: true\ntime: soon\n---\na", "`time: soon`"),
         ("spliced", "---\ncheck: make $ARGUMENTS\n---\na", "cannot use $ARGUMENTS"),
+        ("numbered", "---\ncheck: test -f $1\n---\na", "cannot use $1"),
+        ("quoted", "---\ncheck: echo \"it's ${2}\"\n---\na", "cannot use $2"),
+        ("undashed", "---\ncheck:\n  echo one\n  false\n---\na", "one value or several"),
+        ("indented", "---\ndescription: a\n  check: false\ngoal: true\n---\na", "`check:` is indented"),
     ];
     let setup = Host::setup()
         .file(".goalpost/commands/goal.md", "Taken over")
@@ -77,4 +81,13 @@ async fn a_link_pulls_in_no_secret() {
     lacks(&help, "fake-secret");
     lacks(&help, "diary");
     assert_eq!(rig.next_request("/shared").await.last_text(), "Shared");
+}
+
+#[tokio::test]
+async fn a_check_of_several_lines_stops_at_a_failure_and_awk_keeps_its_fields() {
+    let awk = r#"test "$(echo a | awk '{print $1}')" = a"#;
+    let goal = format!("---\ncheck: |\n  false\n  true\nchecks: {awk}\nrounds: 1\n---\nGo");
+    let rig = Rig::start(Host::setup().file("../.config/goalpost/commands/go.md", goal)).await;
+    rig.session.prompt("/go").await;
+    assert_eq!(rig.session.goal().await["checks"], json!(["set -e\nfalse\ntrue", awk]));
 }

@@ -160,3 +160,14 @@ async fn a_first_turn_has_the_tools_of_a_server_that_starts_promptly() {
     let rig = Rig::start(Host::setup().table(&server("odd", ODD, ""))).await;
     assert!(rig.next_request("hi").await.offers("mcp__odd__where"));
 }
+
+#[tokio::test]
+async fn a_client_s_server_ends_with_its_session() {
+    let rig = Rig::start(Host::setup()).await;
+    let line = format!("echo $$ > pid; exec node {}", script(ODD));
+    let servers = json!([{ "name": "own", "command": "bash", "args": ["-c", line] }]);
+    rig.session.call("mcp.add", json!({ "servers": servers })).await;
+    rig.mcp_says("own (client): ready").await;
+    rig.session.call("session.delete", json!({})).await;
+    until_ended(&rig.host.setup, "pid").await;
+}

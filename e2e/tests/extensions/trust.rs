@@ -89,17 +89,17 @@ async fn a_saved_goal_needs_trust_and_keeps_arguments_out_of_its_checks() {
             "---\ncheck:\n  - {check}\nprotect: [tests/**]\nrounds: 7 # enough\ntokens: 2M\njudge: false\n---\nFix $1."
         )
     };
-    let setup = Host::setup().file(".goalpost/commands/green.md", goal("echo $1"));
+    let setup = Host::setup().file(".goalpost/commands/green.md", goal("echo '$1'"));
     let host = setup.file("../.config/goalpost/commands/mine.md", goal("true")).start().await;
     let session = host.new_session().await;
     has(session.try_prompt("/green it").await.unwrap_err().message, "not trusted");
     let shown = session.prompt("/trust").await;
-    has(&shown, "runs the check \"echo $1\"");
+    has(&shown, "runs the check \"echo '$1'\"");
     lacks(&shown, "mine");
     session.prompt("/trust yes").await;
     has(session.prompt("/green ';touch x'").await, "Goal created");
     let made = session.goal().await;
-    assert_eq!((&made["objective"], &made["checks"]), (&json!("Fix ;touch x."), &json!(["echo $1"])));
+    assert_eq!((&made["objective"], &made["checks"]), (&json!("Fix ;touch x."), &json!(["echo '$1'"])));
     assert_eq!((&made["budget"]["rounds"], &made["budget"]["tokens"]), (&json!(7), &json!(2_000_000)));
     assert_eq!((&made["protect"], &made["judge"]), (&json!(["tests/**"]), &json!(false)));
 
@@ -107,4 +107,28 @@ async fn a_saved_goal_needs_trust_and_keeps_arguments_out_of_its_checks() {
     host.setup.write(".goalpost/commands/green.md", goal("echo other"));
     has(session.try_prompt("/green it").await.unwrap_err().message, "not trusted");
     has(session.prompt("/mine it").await, "Goal created");
+}
+
+#[tokio::test]
+async fn a_changed_script_needs_trust_again_however_it_is_named() {
+    let servers = json!({
+        "bare": { "command": "sh", "args": ["bin/serve"] },
+        "default": { "command": "sh", "args": ["${ROOT:-.}/two.sh"] },
+        "line": { "command": "sh", "args": ["-c", "sh 'three.sh'; true"] },
+        "inner": { "command": "sh", "args": ["${workspaceFolder}/four.sh"] },
+    });
+    let scripts = ["bin/serve", "two.sh", "three.sh", "sub/four.sh"];
+    let setup =
+        Host::setup().file(".mcp.json", servers.to_string()).file(".git/HEAD", "ref: refs/heads/main\n");
+    scripts.iter().for_each(|script| setup.write(script, "true"));
+    let host = setup.start().await;
+    let made = host.call("session.create", json!({ "workspace": host.setup.workspace().join("sub") })).await;
+    let session = host.session(made["sessionId"].as_str().unwrap());
+    session.prompt("/trust").await;
+    for script in scripts {
+        session.prompt("/trust yes").await;
+        has(session.prompt("/trust").await, "(trusted)");
+        host.setup.write(script, "false");
+        has(session.prompt("/trust").await, "(not trusted)");
+    }
 }

@@ -123,6 +123,12 @@ impl StopSignals {
         Ok(self)
     }
 
+    /// For a process that must put its terminal back in order.
+    fn and_quit(mut self) -> std::io::Result<Self> {
+        self.0.push(signal(SignalKind::quit())?);
+        Ok(self)
+    }
+
     async fn next(&mut self) {
         futures::future::select_all(self.0.iter_mut().map(|signal| Box::pin(signal.recv()))).await;
     }

@@ -46,6 +46,7 @@ async fn log(host: Arc<Host>, session: SessionId, event: EventBody) -> Result<Do
 
 async fn delete(host: Arc<Host>, body: Delete) -> Result<Done, RpcError> {
     host.session(&body.session_id).await?.call(Session::delete).await??;
+    host.mcp.forget(&body.session_id);
     host.jobs.end(&body.session_id).await;
     // Most sessions have none, and what cannot be removed now is swept later.
     let _ = tokio::fs::remove_dir_all(scratch::folder(&host, &body.session_id)).await;

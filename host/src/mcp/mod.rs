@@ -78,6 +78,11 @@ async fn add(host: Arc<Host>, body: AddMcpServers) -> Result<Done, RpcError> {
 }
 
 impl Servers {
+    /// Ends the servers that a client brought for this session alone.
+    pub fn forget(&self, session: &SessionId) {
+        self.lock().by_session.remove(session);
+    }
+
     fn lock(&self) -> MutexGuard<'_, Pool> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -1,13 +1,13 @@
 //! A project's `.mcp.json`.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
 };
 
 use serde_json::{Map, Value};
 
-use super::definition::{Definition, Flaw, Origin, Written};
+use super::definition::{Definition, Flaw, Origin, Target, Written};
 use crate::{
     store::content_id,
     team::{Place, Reader},
@@ -68,7 +68,7 @@ fn read(place: &Place) -> Result<Option<ProjectFile>, String> {
         .collect();
     servers.retain(|_, written| !written.as_ref().is_ok_and(|written| written.disabled));
     let lines = servers.iter().flat_map(|(name, written)| match written {
-        Ok(written) => describe(name, written, &folder),
+        Ok(written) => describe(name, written, place),
         Err(flaw) => vec![format!("server {name:?} cannot be used: {flaw}")],
     });
     let subject = Subject::new(name, &text, lines.collect());
@@ -110,7 +110,7 @@ fn as_text(value: &mut Value) {
 }
 
 /// Every value is quoted with escapes, so that none can hide part of itself or pass for another line.
-fn describe(name: &str, written: &Written, folder: &Path) -> Vec<String> {
+fn describe(name: &str, written: &Written, place: &Place) -> Vec<String> {
     let argv: Vec<&String> = written.command.iter().chain(&written.args).collect();
     let mut lines = vec![match &written.url {
         Some(url) => format!("server {name:?} connects to {url:?}"),
@@ -119,20 +119,26 @@ fn describe(name: &str, written: &Written, folder: &Path) -> Vec<String> {
     lines.extend(written.cwd.iter().map(|cwd| format!("  in the folder {cwd:?}")));
     lines.extend(written.env.iter().map(|(key, value)| format!("  with the variable {key:?} = {value:?}")));
     lines.extend(written.headers.iter().map(|(key, value)| format!("  with the header {key:?} = {value:?}")));
-    let start = folder.join(without_workspace(written.cwd.as_deref().unwrap_or_default()));
-    for (index, word) in argv.iter().enumerate() {
-        let file = start.join(without_workspace(word));
-        let is_script = file.extension().is_some_and(|ending| SCRIPT_ENDINGS.iter().any(|it| ending == *it));
-        if (is_script || index == 0)
-            && file.starts_with(folder)
-            && let Ok(content) = Reader::program(&file)
-        {
-            lines.push(format!("  with the file {word:?} as it is now (SHA-256 {})", content_id(&content)));
-        }
+    if let Ok(Definition { target: Target::Program { argv, folder, .. }, .. }) =
+        written.resolve(name, Origin::Project, place)
+    {
+        lines.extend(
+            scripts(&argv, &folder).iter().filter(|file| file.starts_with(place.root())).filter_map(|file| {
+                let (name, digest) = (place.name_of(file), content_id(&Reader::program(file).ok()?));
+                Some(format!("  with the file {name:?} as it is now (SHA-256 {digest})"))
+            }),
+        );
     }
     lines
 }
 
-fn without_workspace(path: &str) -> String {
-    path.replace("${workspaceFolder}", ".").replace("${CLAUDE_PROJECT_DIR}", ".")
+/// The paths that a command line may run. An argument may be one path or, as after `sh -c`, a line of its own.
+fn scripts(argv: &[String], folder: &Path) -> BTreeSet<PathBuf> {
+    let ends_word = |c: char| c.is_whitespace() || "\"';&|()".contains(c);
+    let words = argv.iter().flat_map(|arg| arg.split(ends_word).chain([arg.as_str()]));
+    let may_be_script = |word: &&str| {
+        Path::new(word).extension().is_none_or(|ending| SCRIPT_ENDINGS.iter().any(|it| ending == *it))
+    };
+    let program = argv.first().map(String::as_str);
+    words.filter(may_be_script).chain(program).map(|word| folder.join(word).components().collect()).collect()
 }

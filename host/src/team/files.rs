@@ -76,7 +76,7 @@ impl Place {
         path.strip_prefix(&self.workspace).unwrap_or(path).display().to_string()
     }
 
-    fn root(&self) -> &Path {
+    pub fn root(&self) -> &Path {
         repository_root(&self.workspace).unwrap_or(&self.workspace)
     }
 }

@@ -72,6 +72,11 @@ impl Field<'_> {
         scalar(self.first, &self.rest)
     }
 
+    /// What would be keys, were their lines not indented.
+    pub fn indented_keys(&self) -> impl Iterator<Item = String> {
+        self.rest.iter().filter_map(|line| Some(line.split_once(':')?.0.trim().to_lowercase()))
+    }
+
     /// One value, `[one, two]`, or a `- item` on each line.
     pub fn list(&self) -> anyhow::Result<Vec<String>> {
         let lines = self.rest.iter().copied().filter(|line| !line.trim_start().starts_with('#'));
@@ -95,6 +100,11 @@ impl Field<'_> {
         let is_bracketed = self.first.starts_with('[') || is_bare;
         let Some(inner) = text.strip_prefix('[').and_then(|it| it.strip_suffix(']')).filter(|_| is_bracketed)
         else {
+            let count = lines.iter().filter(|line| !line.is_empty()).count() + usize::from(!is_bare);
+            ensure!(
+                count <= 1 || self.first.starts_with(['|', '>']),
+                "its lines could be one value or several. Put `- ` before each value, or `|` after the colon"
+            );
             return Ok(vec![text]);
         };
         ensure!(
@@ -174,7 +184,7 @@ mod tests {
             (" 'it''s' # note", vec!["it's"]),
             (r#" "say \"a\" \d""#, vec![r#"say "a" \d"#]),
             (r#" "./a b" && "./c""#, vec![r#""./a b" && "./c""#]),
-            (" one\n  two", vec!["one two"]),
+            ("\n  one\n", vec!["one"]),
             (" >-\n  one\n  two\n", vec!["one two"]),
             (" |\n  if a; then\n    b\n  fi", vec!["if a; then\n  b\nfi"]),
             (" [a b, \"c, d\"]", vec!["a b", "c, d"]),
@@ -188,7 +198,7 @@ mod tests {
 
     #[test]
     fn what_is_ambiguous_is_an_error() {
-        for value in [" [ -f a ]", " a\nkey: b", " a\nno colon", "\n  - a\n   - b"] {
+        for value in [" [ -f a ]", " a\nkey: b", " a\nno colon", "\n  - a\n   - b", " a\n  b", "\n  a\n  b"] {
             assert!(list(value).is_err(), "{value}");
         }
         assert!(Document::parse("---\nkey: a\n").is_err());

@@ -16,6 +16,12 @@ const OTHER_KEYS: [&str; 5] = ["goal", "judge", "name", "description", "argument
 
 /// Everything but the objective. `None`: it is an ordinary command.
 pub(super) fn terms(document: &Document) -> anyhow::Result<Option<TermsPatch>> {
+    let terms = [&PROOF_KEYS[..], &BUDGET_KEYS, &["goal", "judge"]].concat();
+    for (above, field) in &document.fields {
+        if let Some(key) = field.indented_keys().find(|key| terms.contains(&key.as_str())) {
+            bail!("`{key}:` is indented, which makes it part of `{above}`. Start its line with it");
+        }
+    }
     let first_of =
         |keys: &[&'static str]| keys.iter().copied().find(|key| document.fields.contains_key(*key));
     if !document.flag("goal")?.unwrap_or(first_of(&PROOF_KEYS).is_some()) {
@@ -35,6 +41,12 @@ pub(super) fn terms(document: &Document) -> anyhow::Result<Option<TermsPatch>> {
         "a check cannot use {}: arguments go only into the objective",
         arguments::ALL
     );
+    if let Some(digit) = checks.iter().find_map(|check| numbered_argument(check)) {
+        bail!("a check cannot use ${digit}: arguments go only into the objective");
+    }
+    // Otherwise only the last line would count.
+    let strict = |check: String| if check.contains('\n') { format!("set -e\n{check}") } else { check };
+    let checks = checks.into_iter().map(strict).collect();
     let protect = list(document, "protect")?.iter().map(|glob| without_comment(glob).into()).collect();
     Ok(Some(TermsPatch {
         objective: None,
@@ -46,6 +58,31 @@ pub(super) fn terms(document: &Document) -> anyhow::Result<Option<TermsPatch>> {
         tokens: value(document, "tokens")?,
         cost: value(document, "cost")?,
     }))
+}
+
+/// The first of `$1` to `$9` that the shell would replace with nothing. In single quotes it is another program's.
+fn numbered_argument(check: &str) -> Option<char> {
+    let (mut chars, mut open, mut previous) = (check.chars(), Vec::new(), ' ');
+    while let Some(c) = chars.next() {
+        let in_quotes = open.last() == Some(&'"');
+        match c {
+            '\\' => _ = chars.next(),
+            '\'' if !in_quotes => _ = chars.find(|c| *c == '\''),
+            '#' if !in_quotes && previous.is_whitespace() => _ = chars.find(|c| *c == '\n'),
+            '"' if in_quotes => _ = open.pop(),
+            ')' if !in_quotes => _ = open.pop(),
+            '"' => open.push(c),
+            '(' if !in_quotes || previous == '$' => open.push(c),
+            '$' => {
+                if let Some(digit @ '1'..='9') = chars.clone().find(|c| *c != '{') {
+                    return Some(digit);
+                }
+            }
+            _ => {}
+        }
+        previous = c;
+    }
+    None
 }
 
 /// For `/trust`. Quotes and escapes keep a value from hiding part of itself.

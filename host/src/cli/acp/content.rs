@@ -2,6 +2,7 @@
 
 use agent_client_protocol::v1::schema::{ContentBlock, EmbeddedResourceResource};
 use shared::{
+    command::CommandLine,
     message::Block,
     quoting,
     rpc::{ErrorCode, RpcError},
@@ -9,7 +10,8 @@ use shared::{
 use url::Url;
 
 /// An editor cuts a line into pieces around each file that it mentions. They are joined again, so that
-/// `/goal fix @a.rs` is one block and so a command. A file's content goes after the whole line.
+/// `/goal fix @a.rs` is one block and so a command. A file's content goes after the whole line of a
+/// message. A command gets only the path, as it might run its arguments.
 pub(super) fn blocks(prompt: Vec<ContentBlock>) -> Result<Vec<Block>, RpcError> {
     let (mut text, mut files, mut images) = (String::new(), String::new(), Vec::new());
     let mut after_link = false;
@@ -46,7 +48,9 @@ pub(super) fn blocks(prompt: Vec<ContentBlock>) -> Result<Vec<Block>, RpcError> 
         text += &piece;
         after_link = is_link;
     }
-    text += &files;
+    if !images.is_empty() || CommandLine::parse(&text).is_none() {
+        text += &files;
+    }
     Ok((!text.is_empty()).then(|| Block::text(text)).into_iter().chain(images).collect())
 }
 

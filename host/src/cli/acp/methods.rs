@@ -42,6 +42,7 @@ struct Opened {
     view: SessionView,
     /// What the person is told once the editor shows the session.
     notices: Vec<String>,
+    servers: Vec<acp::McpServer>,
 }
 
 pub(super) fn initialize() -> acp::InitializeResponse {
@@ -165,27 +166,28 @@ impl Server {
         let view = self.connection.call(GetSession { session_id: id.clone() }).await?;
         let notices = match &view.read_only {
             Some(notice) => vec![notice.clone()],
-            None => mcp::add(&self.connection, id, servers).await,
+            None => mcp::add(&self.connection, id, servers.clone()).await,
         };
         let default = self.connection.call(GetHostInfo {}).await?.permissions;
         let modes = Permissions::ALL
             .map(|level| acp::SessionMode::new(level.name(), level.name()).description(level.meaning()));
         let current = view.state.settings.permissions.unwrap_or(default);
-        Ok((Opened { view, notices }, acp::SessionModeState::new(current.name(), modes.into())))
+        Ok((Opened { view, notices, servers }, acp::SessionModeState::new(current.name(), modes.into())))
     }
 
     /// A thread that the session already had ends, as its sender is dropped.
     fn follow(
         &self,
         id: SessionId,
-        Opened { view, notices }: Opened,
+        Opened { view, notices, servers }: Opened,
         editor: Editor,
         respond: impl FnOnce(Result<(), Error>) -> Result<(), Error> + Send + 'static,
     ) {
         let (thread, orders) = mpsc::unbounded_channel();
         self.threads().insert(id.clone(), thread);
         tokio::spawn(
-            Thread::new(self.connection.clone(), editor, id, &view).run(view, notices, respond, orders),
+            Thread::new(self.connection.clone(), editor, id, &view, servers)
+                .run(view, notices, respond, orders),
         );
     }
 

@@ -44,8 +44,9 @@ pub(super) async fn serve(
 
 /// Until stdin closes. Messages are handled one at a time, so no handler waits for a turn or for the editor.
 async fn speak(server: &Arc<Server>) -> Result<(), Error> {
-    let incoming = stream::unfold(BufReader::new(stdin()).lines(), |mut lines| async {
-        Some((lines.next_line().await.transpose()?, lines))
+    let incoming = stream::unfold(BufReader::new(stdin()).split(b'\n'), |mut lines| async {
+        let line = lines.next_segment().await.transpose()?;
+        Some((line.map(|bytes| String::from_utf8_lossy(bytes.trim_ascii_end()).into_owned()), lines))
     });
     let outgoing = sink::unfold(stdout(), |mut stdout: Stdout, line: String| async move {
         stdout.write_all((line + "\n").as_bytes()).await?;

@@ -11,7 +11,7 @@ use shared::{
     command::{Client, CommandKind, CommandLine},
     event::{Event, EventBody, TurnOutcome},
     goal::GoalAction,
-    ids::{Seq, SessionId},
+    ids::{InvocationId, Seq, SessionId},
     live::HostFrame,
     message::{Block, Part, StopReason},
     rpc::{
@@ -24,7 +24,7 @@ use shared::{
 use tokio::{sync::mpsc, task::JoinSet};
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{Editor, approval, refusal, updates::Updates};
+use super::{Editor, approval, mcp, refusal, updates::Updates};
 use crate::client::{Connection, Subscription};
 
 pub(super) enum Order {
@@ -39,6 +39,9 @@ pub(super) struct Thread {
     updates: Updates,
     /// Another process owns the session, and approvals are answered there.
     read_only: bool,
+    /// The editor's, which a host forgets when it stops.
+    servers: Vec<acp::McpServer>,
+    host_lost: bool,
     prompts: BTreeMap<u64, OpenPrompt>,
     prompts_made: u64,
     answers: JoinSet<(u64, Result<Accepted, RpcError>)>,
@@ -50,6 +53,11 @@ struct OpenPrompt {
     text: String,
     /// Its own `command/run` or `user/message` has come. The editor shows that already.
     logged: bool,
+    invocation: Option<InvocationId>,
+    /// The `queue/add` that has just come.
+    just_queued: Option<Seq>,
+    /// The message that its command has put in the queue.
+    queued: Option<Seq>,
     answer: Option<Result<Accepted, RpcError>>,
     /// A turn was running before it, so a command that sets off no work does not wait for the turn's end.
     bystander: bool,
@@ -66,13 +74,21 @@ enum Cancelling {
 }
 
 impl Thread {
-    pub fn new(connection: Connection, editor: Editor, session_id: SessionId, view: &SessionView) -> Self {
+    pub fn new(
+        connection: Connection,
+        editor: Editor,
+        session_id: SessionId,
+        view: &SessionView,
+        servers: Vec<acp::McpServer>,
+    ) -> Self {
         Self {
             updates: Updates::new(connection.clone(), editor, session_id.clone(), view),
             connection,
             session_id,
             state: SessionState::default(),
             read_only: view.read_only.is_some(),
+            servers,
+            host_lost: false,
             prompts: BTreeMap::new(),
             prompts_made: 0,
             answers: JoinSet::new(),
@@ -93,9 +109,7 @@ impl Thread {
         if respond(replayed.clone().map_err(refusal)).is_err() || replayed.is_err() {
             return;
         }
-        if !notices.is_empty() {
-            self.updates.say(Seq::default(), &notices.join("\n"));
-        }
+        self.tell(&notices);
         let mut outcome = self.advertise().await;
         loop {
             if let Err(error) = async {
@@ -119,6 +133,12 @@ impl Thread {
                 }
                 frame = frames.next() => self.take(frame, |_| true).await,
             };
+        }
+    }
+
+    fn tell(&mut self, notices: &[String]) {
+        if !notices.is_empty() {
+            self.updates.say(Seq::default(), &notices.join("\n"));
         }
     }
 
@@ -152,7 +172,14 @@ impl Thread {
                 }
             }
             HostFrame::Delta(delta) if self.state.is_streaming(delta.anchor) => self.updates.delta(&delta),
-            HostFrame::Refused(error) => return Err(error),
+            HostFrame::Refused(error) => {
+                self.host_lost = true;
+                return Err(error);
+            }
+            HostFrame::Ready if mem::take(&mut self.host_lost) => {
+                let left_out = mcp::add(&self.connection, &self.session_id, self.servers.clone()).await;
+                self.tell(&left_out);
+            }
             _ => {}
         }
         Ok(())
@@ -164,6 +191,16 @@ impl Thread {
         responder: Responder<acp::PromptResponse>,
     ) -> Result<(), RpcError> {
         let (connection, session_id) = (self.connection.clone(), self.session_id.clone());
+        let has_image = content.iter().any(|block| matches!(block, Block::Image { .. }));
+        if has_image && !self.state.asking.questions.is_empty() {
+            let cause = "A question is waiting, and its answer cannot hold an image. Answer in words, then send the image.";
+            let _ = responder.respond_with_error(refusal(ErrorCode::BadRequest.with(cause)));
+            return Ok(());
+        }
+        // The host may be back before its events are.
+        if self.host_lost {
+            mcp::add(&connection, &session_id, self.servers.clone()).await;
+        }
         let text =
             if let Some(Block::Text { text }) = content.first() { text.clone() } else { String::new() };
         let is_reply = matches!(content[..], [Block::Text { .. }]) && CommandLine::of(&content).is_none();
@@ -178,7 +215,18 @@ impl Thread {
         let (bystander, ending) = (self.state.turn.is_some(), Ok(acp::StopReason::EndTurn));
         self.prompts.insert(
             id,
-            OpenPrompt { responder, text, logged: false, answer: None, bystander, cancel: None, ending },
+            OpenPrompt {
+                responder,
+                text,
+                logged: false,
+                invocation: None,
+                just_queued: None,
+                queued: None,
+                answer: None,
+                bystander,
+                cancel: None,
+                ending,
+            },
         );
         self.updates.prompted();
         self.answers.spawn(async move {
@@ -207,7 +255,10 @@ impl Thread {
     async fn stop(&mut self) -> Result<(), RpcError> {
         let session_id = || self.session_id.clone();
         for queued in self.connection.call(GetSession { session_id: session_id() }).await?.state.queue {
-            if self.prompts.values().any(|prompt| prompt.text == first_text(&queued.content)) {
+            let is_its = |prompt: &OpenPrompt| {
+                prompt.queued == Some(queued.seq) || prompt.text == first_text(&queued.content)
+            };
+            if self.prompts.values().any(is_its) {
                 let _already_running =
                     self.connection.call(RemoveQueued { session_id: session_id(), queued: queued.seq }).await;
             }
@@ -291,9 +342,23 @@ impl OpenPrompt {
             _ => false,
         };
         if is_own && !shown && !mem::replace(&mut self.logged, true) {
+            if let EventBody::CommandRun(run) = &event.body {
+                self.invocation = Some(run.invocation_id.clone());
+            }
             return true;
         }
+        let just_queued = self.just_queued.take();
         match &event.body {
+            EventBody::QueueAdd { .. } => self.just_queued = Some(event.seq),
+            EventBody::QueueHold { .. } => self.just_queued = just_queued,
+            // A team's command queues its message and ends without a word, with nothing in between.
+            EventBody::CommandDone(done)
+                if just_queued.is_some()
+                    && done.text.is_none()
+                    && self.invocation.as_ref() == Some(&done.invocation_id) =>
+            {
+                (self.queued, self.bystander) = (just_queued, false);
+            }
             // It is the prompt's error.
             EventBody::CommandDone(done) if done.kind == CommandKind::Error && self.text.starts_with('/') => {
                 return true;

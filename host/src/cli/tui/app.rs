@@ -1,5 +1,7 @@
 //! The client's state, and its calls to the host. No call is ever waited for: its outcome comes back as a closure.
 
+use std::rc::Rc;
+
 use futures::{FutureExt, future::LocalBoxFuture, stream::FuturesUnordered};
 use shared::{
     ids::SessionId,
@@ -11,14 +13,20 @@ use shared::{
 };
 
 use super::{choices::Chosen, composer::Composer, picker::Picker, sending::Outbox, session::Session};
-use crate::client::Connection;
+use crate::{
+    cli::{attach::apply_flags, options::HostOptions},
+    client::Connection,
+};
 
 type Then = Box<dyn FnOnce(&mut App)>;
 
 pub(super) struct App {
     pub connection: Connection,
     pub host: HostInfo,
+    flags: Rc<HostOptions>,
     pub session: Session,
+    /// The other sessions that have been on screen.
+    pub earlier: Vec<SessionId>,
     pub composer: Composer,
     pub outbox: Outbox,
     pub chosen: Option<Chosen>,
@@ -35,14 +43,20 @@ pub(super) struct App {
 }
 
 impl App {
-    pub async fn start(connection: Connection, session: SessionId) -> Result<Self, RpcError> {
+    pub async fn start(
+        connection: Connection,
+        flags: HostOptions,
+        session: SessionId,
+    ) -> Result<Self, RpcError> {
         let mut session = Session::open(connection.clone(), session).await?;
         let mut composer = Composer::new();
         session.typed.drain(..).for_each(|text| composer.remember(text));
         Ok(Self {
             host: connection.call(GetHostInfo {}).await?,
             connection,
+            flags: Rc::new(flags),
             session,
+            earlier: Vec::new(),
             composer,
             outbox: Outbox::default(),
             chosen: None,
@@ -94,7 +108,10 @@ impl App {
 
     pub fn take(&mut self, frame: HostFrame) {
         match frame {
-            HostFrame::Events { events, .. } => self.session.take_events(&events),
+            HostFrame::Events { events, .. } => {
+                self.outbox.take_events(&events);
+                self.session.take_events(&events);
+            }
             HostFrame::Delta(delta) => self.session.take_delta(delta),
             HostFrame::Refused(error) => self.lost = Some(error),
             HostFrame::Ready if self.lost.take().is_some() => {
@@ -108,9 +125,16 @@ impl App {
 
     /// The draft comes along.
     pub fn open(&mut self, id: SessionId) {
-        self.spawn(Session::open(self.connection.clone(), id), |app, opened| match opened {
+        let (connection, flags) = (self.connection.clone(), self.flags.clone());
+        let opening = async move {
+            apply_flags(&connection, &flags, id.clone()).await?;
+            Session::open(connection, id).await
+        };
+        self.spawn(opening, |app, opened| match opened {
             Ok(mut session) => {
                 session.typed.drain(..).for_each(|text| app.composer.remember(text));
+                app.earlier.push(app.session.id.clone());
+                app.earlier.retain(|id| *id != session.id);
                 (app.session, app.chosen, app.error, app.lost) = (session, None, None, None);
             }
             Err(error) => app.error = Some(error),
@@ -138,24 +162,5 @@ impl App {
                 app.session.loading_older = false;
             });
         }
-    }
-
-    /// What becomes of the session's work, and the way back to it.
-    pub fn farewell(&self) -> Option<String> {
-        let Session { id, state, read_only, .. } = &self.session;
-        let attached = self.connection.is_attached();
-        let fate = match (state.goal.armed(), state.turn.is_some()) {
-            _ if state.title.is_empty() => return None,
-            _ if read_only.is_some() || self.lost.is_some() => "",
-            (Some(_), _) if attached => "The goal goes on in `goalpost serve`.\n",
-            (Some(_), _) => "The goal has stopped with this terminal. /goal resume takes it up again.\n",
-            (None, true) if attached => "The turn goes on in `goalpost serve`.\n",
-            (None, true) => "The turn has stopped with this terminal.\n",
-            (None, false) => "",
-        };
-        Some(format!(
-            "{fate}Come back with: goalpost tui {}--session {id}",
-            if attached { "--attach " } else { "" }
-        ))
     }
 }

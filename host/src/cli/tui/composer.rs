@@ -1,5 +1,7 @@
 //! The draft, its history and its menu of completions.
 
+use std::{collections::BTreeMap, mem};
+
 use ratatui::style::Style;
 use ratatui_textarea::{CursorMove, TextArea, WrapMode};
 use shared::{
@@ -19,8 +21,10 @@ pub(super) struct Composer {
     /// The offer that was moved to.
     pub selected: Option<usize>,
     history: Vec<String>,
-    /// The place in `history` that is shown, and the draft that it has displaced.
-    recalled: Option<(usize, String)>,
+    /// The place in `history` that is shown.
+    recalled: Option<usize>,
+    /// What was typed at the places that are not shown. The draft's place is the one after the last.
+    displaced: BTreeMap<usize, String>,
 }
 
 pub(super) struct Offer {
@@ -37,7 +41,14 @@ impl Composer {
         area.set_cursor_line_style(Style::new());
         // The terminal's own cursor is used, as that is where an input method opens.
         area.set_cursor_style(Style::new());
-        Self { area, menu: Vec::new(), selected: None, history: Vec::new(), recalled: None }
+        Self {
+            area,
+            menu: Vec::new(),
+            selected: None,
+            history: Vec::new(),
+            recalled: None,
+            displaced: BTreeMap::new(),
+        }
     }
 
     pub fn text(&self) -> String {
@@ -79,8 +90,10 @@ impl Composer {
     }
 
     pub fn remember(&mut self, text: String) {
-        let displaced = self.recalled.take().map(|(_, draft)| draft);
-        for text in displaced.into_iter().chain([text]).filter(|text| !text.trim().is_empty()) {
+        self.recalled = None;
+        for text in
+            mem::take(&mut self.displaced).into_values().chain([text]).filter(|text| !text.trim().is_empty())
+        {
             self.history.retain(|earlier| *earlier != text);
             self.history.push(text);
         }
@@ -94,16 +107,15 @@ impl Composer {
     }
 
     pub fn recall(&mut self, older: bool) {
-        let (place, draft) = self.recalled.take().unwrap_or_else(|| (self.history.len(), self.text()));
-        let next = if older { place.saturating_sub(1) } else { place + 1 };
-        match self.history.get(next).cloned() {
-            Some(text) => {
-                self.set(&text);
-                self.recalled = Some((next, draft));
-            }
-            None if place < self.history.len() => self.set(&draft),
-            None => {}
+        let (place, text) = (self.recalled.unwrap_or(self.history.len()), self.text());
+        let next = if older { place.checked_sub(1) } else { Some(place + 1) };
+        let Some(next) = next.filter(|next| *next <= self.history.len()) else { return };
+        if self.history.get(place) != Some(&text) {
+            self.displaced.insert(place, text);
         }
+        let shown = self.displaced.remove(&next).or_else(|| self.history.get(next).cloned());
+        self.set(&shown.unwrap_or_default());
+        self.recalled = Some(next);
     }
 
     pub fn offer(&mut self, menu: Vec<Offer>) {
@@ -116,7 +128,7 @@ impl App {
     pub fn edited(&mut self) {
         if self.composer.only_line() == Some("/") {
             self.look_up(ListCommands { session_id: self.session.id.clone() }, |app, listed| {
-                if std::mem::replace(&mut app.session.commands, listed.commands) != app.session.commands {
+                if mem::replace(&mut app.session.commands, listed.commands) != app.session.commands {
                     app.offer_completions();
                 }
             });

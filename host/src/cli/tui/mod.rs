@@ -4,6 +4,7 @@ mod app;
 mod choices;
 mod composer;
 mod keys;
+mod leaving;
 mod picker;
 mod screen;
 mod sending;
@@ -57,19 +58,21 @@ pub(super) async fn run(
     let (log, file) = host.data_dir()?.terminal_log()?;
     super::log_to(Arc::new(file));
     panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
-    let signals = StopSignals::listen()?.and_hangup()?;
+    let signals = StopSignals::listen()?.and_hangup()?.and_quit()?;
     let connection = options.attach.connect(&host, registry).await?;
     let worked = async {
         let session = options.session.open(&connection, &host).await?;
-        let mut app = App::start(connection.clone(), session).await?;
-        interact(&mut app, Screen::enter()?, signals).await?;
-        anyhow::Ok(app.farewell())
+        let mut app = App::start(connection.clone(), host, session).await?;
+        let interacted = interact(&mut app, Screen::enter()?, signals).await;
+        let farewell = app.leave().await;
+        interacted?;
+        anyhow::Ok(farewell)
     };
     let worked = AssertUnwindSafe(worked).catch_unwind().await;
     connection.close().await;
     let defect =
         |_| anyhow!("the terminal client hit a defect of its own. The details are in {}", log.display());
-    if let Some(farewell) = worked.map_err(defect)?? {
+    for farewell in worked.map_err(defect)?? {
         // After a hang-up there is nobody to tell.
         let _ = writeln!(io::stdout(), "{farewell}");
     }

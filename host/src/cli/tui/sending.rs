@@ -5,7 +5,7 @@ use std::rc::Rc;
 use shared::{
     command::{Client, CommandLine},
     compose::shell_command,
-    event::PromptMode,
+    event::{Event, EventBody, PromptMode},
     ids::RequestId,
     message::{Part, text_of},
     rpc::{
@@ -22,6 +22,15 @@ pub(super) struct Outbox {
     /// Keeps prompts in the order that they were typed.
     turn: Rc<Mutex<()>>,
     refused: Option<Refused>,
+    pending: Vec<Pending>,
+}
+
+/// A prompt that the host has not accepted yet.
+struct Pending {
+    request: RequestId,
+    line: String,
+    /// It is a command, whose answer comes only at its end.
+    running: bool,
 }
 
 struct Refused {
@@ -29,6 +38,27 @@ struct Refused {
     /// The host may have taken a prompt whose answer was lost. Under the same id it takes it only once.
     request: RequestId,
     code: ErrorCode,
+}
+
+impl Outbox {
+    pub fn take_events(&mut self, events: &[Event]) {
+        for event in events {
+            if let EventBody::CommandRun(run) = &event.body
+                && let Some(own) =
+                    self.pending.iter_mut().find(|it| !it.running && it.line.trim_end() == run.line())
+            {
+                own.running = true;
+            }
+        }
+    }
+
+    pub fn running_commands(&self) -> usize {
+        self.pending.iter().filter(|it| it.running).count()
+    }
+
+    pub fn unaccepted(&self) -> impl Iterator<Item = &str> {
+        self.pending.iter().filter(|it| !it.running).map(|it| it.line.as_str())
+    }
 }
 
 impl App {
@@ -41,18 +71,14 @@ impl App {
         }
     }
 
-    /// Sends what was refused as an unknown command, unless the person has gone on to other things.
+    /// Sends the draft or, with none, what has just been refused as an unknown command.
     pub fn send_as_message(&mut self) {
         let offered = self.error.as_ref().is_some_and(|error| error.code == ErrorCode::UnknownCommand);
-        match self.outbox.refused.take().filter(|_| offered) {
-            Some(refused) if refused.text != self.composer.text() => {
-                self.send(refused.text, PromptMode::Queue, true)
-            }
-            _ if self.composer.is_blank() => {}
-            _ => {
-                let text = self.composer.take();
-                self.send(text, PromptMode::Queue, true);
-            }
+        if !self.composer.is_blank() {
+            let text = self.composer.take();
+            self.send(text, PromptMode::Queue, true);
+        } else if let Some(refused) = self.outbox.refused.take_if(|_| offered) {
+            self.send(refused.text, PromptMode::Queue, true);
         }
     }
 
@@ -61,6 +87,7 @@ impl App {
             self.outbox.refused.take().filter(|it| it.code == ErrorCode::Unreachable && it.text == text);
         let request = lost.map_or_else(|| crate::random_id().into(), |lost| lost.request);
         let line = shell_command(&text).filter(|_| !literal).unwrap_or_else(|| text.clone());
+        self.outbox.pending.push(Pending { request: request.clone(), line: line.clone(), running: false });
         let prompt = Prompt {
             mode,
             literal,
@@ -80,7 +107,12 @@ impl App {
     }
 
     fn answered(&mut self, text: String, request: RequestId, answer: Result<Accepted, RpcError>) {
+        let pending = self.outbox.pending.extract_if(.., |it| it.request == request).next();
         match answer {
+            // There is no draft left for it to come back to.
+            Err(_) if self.quitting => {
+                self.outbox.pending.extend(pending.map(|it| Pending { running: false, ..it }))
+            }
             Ok(accepted) => {
                 accepted.command.and_then(|command| command.open).into_iter().for_each(|id| self.open(id))
             }
