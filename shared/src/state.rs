@@ -156,6 +156,7 @@ impl SessionState {
             EventBody::CompactionEnd(_) => self.context = None,
             EventBody::HistoryRewind { to } => {
                 self.timeline.rewind(event.seq, *to);
+                self.todos.clear();
                 self.context = None;
             }
             EventBody::TurnStart { .. } => (self.turns, self.archived) = (self.turns + 1, false),

@@ -6,5 +6,5 @@ use crate::{app::App, text};
 
 pub fn notice(app: App) -> impl IntoView {
     let is_demo = move || app.info.read().as_ref().is_some_and(|info| info.demo);
-    move || is_demo().then(|| view! { <p class="hint" data-demo="">{text::demo_notice()}</p> })
+    move || is_demo().then(|| view! { <p class="demo-notice" data-demo="">{text::demo_notice()}</p> })
 }

@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use goalpost_e2e::*;
 
 #[tokio::test]
@@ -55,4 +57,53 @@ async fn a_restart_disarms_the_goal_until_it_is_resumed() {
         session.run("/goal resume").await;
         assert_eq!(session.goal().await["rounds"], 2);
     }
+}
+
+/// `GOALPOST_KILLS` makes the run longer.
+#[tokio::test]
+async fn kills_at_seeded_moments_lose_nothing_and_leave_a_valid_conversation() {
+    let respond = |request: &Seen| match request.index % 4 {
+        _ if request.tools.is_empty() => Reply::text("notes"),
+        0 => Reply::call("write", json!({ "path": "a.txt", "content": request.index.to_string() })),
+        1 => Reply::call("bash", json!({ "command": "cat a.txt" }))
+            .and_call("read", json!({ "path": "a.txt" })),
+        _ => Reply::deltas(vec!["word "; 20]).paced(Duration::from_millis(1)),
+    };
+    let model = ScriptedModel::responding(respond).await.without_recording();
+    let mut host = Host::with(&model).await;
+    let session = host.new_session().await;
+    let mut acknowledged = Vec::new();
+    let mut seed = 0x9e37_79b9_u32;
+    for kill in 0..std::env::var("GOALPOST_KILLS").map_or(20, |kills| kills.parse().unwrap()) {
+        seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        let work = async {
+            for (step, text) in
+                ["/compact", "/shell echo", "say", "/goal edit", "/goal --rounds 2", "say"].iter().enumerate()
+            {
+                let text = format!("{text} {kill}-{step}.");
+                if session.try_prompt(&text).await.is_ok() {
+                    acknowledged.push(format!("{kill}-{step}."));
+                }
+            }
+            std::future::pending::<()>().await;
+        };
+        let _ = tokio::time::timeout(Duration::from_millis((seed >> 24).into()), work).await;
+        host.restart().await;
+
+        let log = session.log().await;
+        for (start, end) in [
+            ("command/run", "command/done"),
+            ("turn/start", "turn/end"),
+            ("step/start", "step/end"),
+            ("tool/call", "tool/result"),
+        ] {
+            assert_eq!(log.count(start), log.count(end), "{start} after kill {kill}");
+        }
+        let stored = json!(log.0).to_string();
+        assert_eq!(acknowledged.iter().find(|mark| !stored.contains(&format!(" {mark}"))), None);
+    }
+    session.prompt("/goal clear").await;
+    assert_eq!(session.run("last").await.last("turn/end")["outcome"], "completed");
+    assert_eq!(model.violations(), [""; 0]);
+    assert_eq!(host.setup.sql("SELECT 1 FROM pragma_integrity_check WHERE integrity_check != 'ok'").await, 0);
 }

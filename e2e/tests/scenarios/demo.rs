@@ -2,7 +2,9 @@ use goalpost_e2e::{page::*, *};
 
 #[tokio::test]
 async fn the_demo_plays_a_refused_claim_the_fix_and_the_report() {
-    let host = Host::setup().subcommand("demo").start().await;
+    let setup = Host::setup().subcommand("demo");
+    let scratch = setup.home();
+    let host = setup.env("TMPDIR", scratch.to_str().unwrap()).start().await;
     let id = host.listed().await[0]["sessionId"].take();
     let page = Page::open_at(&host, &format!("/s/{}", id.as_str().unwrap())).await;
     page.shows("[data-demo]", "scripted").await;

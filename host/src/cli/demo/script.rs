@@ -12,7 +12,7 @@ pub const FILES: [(&str, &str); 2] = [
 pub const GOAL: &str = r#"/goal --check "sh tests/leap.sh" --protect "tests/**" --tokens 200k Make leap.sh right for every year"#;
 
 const OBJECTIVE: &str = "Make leap.sh right for every year";
-const PACE: Duration = Duration::from_millis(45);
+const PACE: Duration = Duration::from_millis(110);
 const OFF_SCRIPT: &str = "I am a script that knows only the demo's goal. To work with a real model, run `goalpost` in a \
     project of your own.";
 
