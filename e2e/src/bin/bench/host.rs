@@ -42,7 +42,7 @@ async fn start_and_commands() {
     row("Process start to ready", format!("{}; the first time, {}", median(later), median(first)));
     row("Idle memory", memory(&host, "VmRSS"));
     let binary = std::env::var_os("GOALPOST_BINARY").expect("./dev bench names the binary");
-    row("Installed size", format!("one {:.0} MiB binary", fs::metadata(binary).unwrap().len() as f64 / MIB));
+    row("Installed size", format!("one {:.1} MiB binary", fs::metadata(binary).unwrap().len() as f64 / MIB));
 
     let driven = Driven::new(&host).await;
     let mut samples = Vec::new();

@@ -45,7 +45,8 @@ pub(super) fn blocks(prompt: Vec<ContentBlock>) -> Result<Vec<Block>, RpcError> 
         } else if text.is_empty() && is_link {
             text.push('@');
         }
-        text += &piece;
+        let in_shell_line = is_link && CommandLine::parse(&text).is_some_and(|line| line.name == "shell");
+        text += &if in_shell_line { shell_word(piece, &text)? } else { piece };
         after_link = is_link;
     }
     if !images.is_empty() || CommandLine::parse(&text).is_none() {
@@ -63,6 +64,18 @@ fn place(uri: &str) -> String {
     local.unwrap_or_else(|| uri.into())
 }
 
+/// A file's name is not the person's own typing, so a shell must not read anything into it.
+fn shell_word(path: String, before: &str) -> Result<String, RpcError> {
+    if path.chars().all(|c| c.is_alphanumeric() || "/._-#".contains(c)) {
+        Ok(path)
+    } else if before.contains(['"', '\'', '`', '\\']) {
+        Err(ErrorCode::BadRequest
+            .with(format!("{path} needs quoting, and the line has quotes of its own. Type the path.")))
+    } else {
+        Ok(format!("'{}'", path.replace('\'', r"'\''")))
+    }
+}
+
 fn image(mime: String, data: String) -> Result<Block, RpcError> {
     let unknown =
         |_| ErrorCode::BadRequest.with(format!("`{mime}` cannot be attached. PNG, JPEG, GIF and WebP can."));
@@ -71,4 +84,22 @@ fn image(mime: String, data: String) -> Result<Block, RpcError> {
 
 fn unsupported() -> RpcError {
     ErrorCode::BadRequest.with("A prompt can hold text, files and images, and nothing else.")
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_mentioned_name_stays_one_word_in_a_shell_line() {
+        let line = |text: &str| {
+            let link = json!({ "type": "resource_link", "name": "a", "uri": "file:///p/it's%20$(x)" });
+            blocks(serde_json::from_value(json!([{ "type": "text", "text": text }, link])).unwrap())
+        };
+        assert_eq!(line("/shell wc "), Ok(vec![Block::text(r"/shell wc '/p/it'\''s $(x)'")]));
+        assert_eq!(line("/goal fix "), Ok(vec![Block::text("/goal fix /p/it's $(x)")]));
+        assert!(line("/shell wc \"").is_err());
+    }
 }
