@@ -1,6 +1,7 @@
 //! A session's log. Events say what happened, never how to draw it.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, de::Error as _};
+use serde_json::Value;
 
 use crate::{
     approval::{ApprovalAnswer, ApprovalRequest, Rule},
@@ -9,6 +10,7 @@ use crate::{
     command::{CommandDone, CommandRun},
     goal::{Baseline, CheckRun, GoalChange, Protection, Report, Tampered, Verdict},
     ids::{BlobId, Seq, SessionId},
+    json,
     message::{AssistantMessage, Author, Part, ToolCall, ToolResult, Usage, UserMessage},
     settings::{Effort, ModelName, SessionSettings},
     todo::Todo,
@@ -16,13 +18,28 @@ use crate::{
     worktree::Worktree,
 };
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Event {
     pub seq: Seq,
     pub time: UnixMillis,
     #[serde(flatten)]
     pub body: EventBody,
+}
+
+/// Derived, it would compile every kind of event's reader again for each source that holds events.
+impl<'de> Deserialize<'de> for Event {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Envelope {
+            seq: Seq,
+            time: UnixMillis,
+            r#type: Value,
+            data: Value,
+        }
+        let Envelope { seq, time, r#type, data } = Envelope::deserialize(source)?;
+        Ok(Self { seq, time, body: json::from_tagged(r#type, data).map_err(D::Error::custom)? })
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

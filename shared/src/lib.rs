@@ -10,6 +10,7 @@ pub mod compose;
 pub mod event;
 pub mod goal;
 pub mod ids;
+pub mod json;
 pub mod language;
 pub mod live;
 pub mod markdown;

@@ -78,7 +78,7 @@ impl App {
         let on_message = Closure::<dyn FnMut(MessageEvent)>::new(move |message: MessageEvent| {
             self.connection.write_value().silent_ticks = 0;
             self.set_lost(false);
-            match serde_json::from_str(&message.data().as_string().unwrap_or_default()) {
+            match shared::json::from_str(&message.data().as_string().unwrap_or_default()) {
                 Ok(frame) => self.receive(frame),
                 Err(error) => web_sys::console::error_1(&format!("unreadable frame: {error}").into()),
             }

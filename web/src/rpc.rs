@@ -1,8 +1,10 @@
 //! Calls to the host.
 
 use leptos::prelude::*;
-use serde::{Deserialize, de::DeserializeOwned};
-use shared::rpc::{ErrorCode, Method, RpcError};
+use shared::{
+    json,
+    rpc::{ErrorCode, Method, RpcError},
+};
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Headers, RequestInit, Response};
@@ -28,7 +30,7 @@ impl App {
         let request = self.post(M::NAME, &serde_json::to_string(&body).unwrap_or_default());
         async move {
             let answer = self.answer(request).await?;
-            parse(&answer).ok_or_else(|| Failure::unanswered(text::unreadable(200)))
+            json::from_str(&answer).map_err(|_| Failure::unanswered(text::unreadable(200)))
         }
     }
 
@@ -51,23 +53,12 @@ impl App {
             return Ok(body);
         }
         let RpcError { code, message } =
-            parse(&body).ok_or_else(|| Failure::unanswered(text::unreadable(status)))?;
+            json::from_str(&body).map_err(|_| Failure::unanswered(text::unreadable(status)))?;
         if code == ErrorCode::Unauthorized {
             self.refused.set(true);
         }
         Err(Failure { code: Some(code), message: text::from_host(&message) })
     }
-}
-
-/// Reads a JSON object by way of serde's buffer, as events are read anyway. Read directly, each type would add
-/// a second parser of its own to the page.
-pub fn parse<T: DeserializeOwned>(json: &str) -> Option<T> {
-    #[derive(Deserialize)]
-    struct Buffered<T> {
-        #[serde(flatten)]
-        value: T,
-    }
-    serde_json::from_str::<Buffered<T>>(json).ok().map(|buffered| buffered.value)
 }
 
 async fn read(request: Result<JsFuture, JsValue>) -> Result<(u16, String), JsValue> {

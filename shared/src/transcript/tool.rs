@@ -1,12 +1,13 @@
 //! The card of a tool call.
 
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::{Definition, Key, Row};
 use crate::{
     event::{Event, EventBody},
     ids::SessionId,
+    json,
     message::{ToolCall, ToolResult},
     todo::{Todo, TodoStatus},
 };
@@ -52,12 +53,12 @@ impl ToolRow {
             items: Vec<Todo>,
         }
         let arguments = (self.call.name == "todo").then_some(&self.call.arguments)?;
-        serde_json::from_str::<Arguments>(arguments).ok().map(|arguments| arguments.items)
+        json::from_str::<Arguments>(arguments).ok().map(|arguments| arguments.items)
     }
 
     /// The main one and the rest, unless the model wrote no JSON object.
     fn arguments(&self) -> Option<(Option<String>, Vec<String>)> {
-        let mut all: Map<String, Value> = serde_json::from_str(&self.call.arguments).ok()?;
+        let Ok(Value::Object(mut all)) = serde_json::from_str(&self.call.arguments) else { return None };
         let main = MAIN_ARGUMENTS.iter().find(|name| all.get(**name).is_some_and(Value::is_string));
         let main = main.and_then(|name| all.remove(*name)).map(plain);
         let given = all.into_iter().filter(|(_, value)| !value.is_null());

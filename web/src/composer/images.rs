@@ -28,7 +28,7 @@ fn key(session: &SessionId) -> String {
 
 pub fn kept(session: &SessionId) -> Vec<Block> {
     let stored =
-        || serde_json::from_str(&window().session_storage().ok()??.get_item(&key(session)).ok()??).ok();
+        || shared::json::from_str(&window().session_storage().ok()??.get_item(&key(session)).ok()??).ok();
     let unstored = UNSTORED.with_borrow(|all| Some(all.iter().find(|(id, _)| id == session)?.1.clone()));
     unstored.or_else(stored).unwrap_or_default()
 }
@@ -74,8 +74,8 @@ pub fn attach(session: Session, files: Option<FileList>) -> bool {
 }
 
 async fn read(file: &File) -> Result<Block, String> {
-    let media_type: ImageType = serde_json::from_str(&format!("\"{}\"", file.type_()))
-        .map_err(|_| text::not_an_image(file.name()))?;
+    let media_type: ImageType =
+        shared::json::from_value(file.type_().into()).map_err(|_| text::not_an_image(file.name()))?;
     if file.size() > (MAX_IMAGE_MIB << 20) as f64 {
         return Err(text::image_too_large(file.name(), MAX_IMAGE_MIB));
     }

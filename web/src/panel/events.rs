@@ -77,7 +77,7 @@ impl Events {
             self.busy.try_set_value(false);
             let read = |event: Value| {
                 let json = event.to_string();
-                Some(Logged { event: serde_json::from_str(&json).ok()?, json })
+                Some(Logged { event: shared::json::from_value(event).ok()?, json })
             };
             let page: Vec<_> = page.into_iter().flat_map(|page| page.events).filter_map(read).collect();
             if let Some(first) = page.first().map(|first| first.event.seq) {
