@@ -1,7 +1,7 @@
 //! What a person does.
 
 use fantoccini::{Locator, key::Key, wd::WindowHandle};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{COMPOSER, Page};
 use crate::eventually;
@@ -12,7 +12,7 @@ impl Page {
     }
 
     pub async fn visit_address(&self, address: &str) {
-        self.browser.client.goto(address).await.unwrap();
+        self.browser().client.goto(address).await.unwrap();
     }
 
     /// Under the name `goalpost.test`, which the host must allow.
@@ -21,25 +21,25 @@ impl Page {
     }
 
     pub async fn reload(&self) {
-        self.browser.client.refresh().await.unwrap();
+        self.browser().client.refresh().await.unwrap();
         self.sees(COMPOSER).await;
     }
 
     pub async fn back(&self) {
-        self.browser.client.back().await.unwrap();
+        self.browser().client.back().await.unwrap();
     }
 
     /// Opens this address in a new tab and moves there. Returns the tab that it left.
     pub async fn second_tab(&self) -> WindowHandle {
-        let (left, address) = (self.browser.client.window().await.unwrap(), self.address().await);
-        self.switch_to(self.browser.client.new_window(true).await.unwrap().handle).await;
+        let (left, address) = (self.browser().client.window().await.unwrap(), self.address().await);
+        self.switch_to(self.browser().client.new_window(true).await.unwrap().handle).await;
         self.visit(&address).await;
         self.sees(COMPOSER).await;
         left
     }
 
     pub async fn switch_to(&self, tab: WindowHandle) {
-        self.browser.client.switch_to_window(tab).await.unwrap();
+        self.browser().client.switch_to_window(tab).await.unwrap();
     }
 
     /// Types into the composer. A line break is Shift+Enter.
@@ -55,7 +55,7 @@ impl Page {
     /// Modifiers stay down until the last key.
     pub async fn press(&self, keys: &[Key]) {
         let keys: String = keys.iter().map(|key| char::from(*key)).collect();
-        self.browser.client.active_element().await.unwrap().send_keys(&keys).await.unwrap();
+        self.browser().client.active_element().await.unwrap().send_keys(&keys).await.unwrap();
     }
 
     pub async fn send(&self, text: &str) {
@@ -90,14 +90,12 @@ impl Page {
     }
 
     async fn click_at(&self, target: Locator<'_>) {
-        let click = async || self.browser.client.find(target).await?.click().await;
+        let click = async || self.browser().client.find(target).await?.click().await;
         eventually(&format!("a click on {target:?}"), click).await;
     }
 
     /// A Chrome DevTools Protocol command, for what WebDriver cannot do: input methods, themes, phones.
     pub async fn devtools(&self, command: &str, params: Value) {
-        let body = json!({ "cmd": command, "params": params });
-        let answer = self.browser.commands.post("goog/cdp/execute", body).await;
-        assert!(answer.get("error").is_none(), "{command}: {answer}");
+        self.browser().commands.devtools(command, params).await;
     }
 }

@@ -23,7 +23,7 @@ impl Page {
         fs::create_dir_all(&folder).unwrap();
         for theme in ["dark", "light"] {
             self.prefer_theme(theme).await;
-            let picture = self.browser.commands.get("screenshot").await;
+            let picture = self.browser().commands.get("screenshot").await;
             let picture = BASE64_STANDARD.decode(picture.as_str().unwrap()).unwrap();
             fs::write(folder.join(format!("{name}-{theme}.png")), picture).unwrap();
             assert_eq!(self.eval(FINDINGS, ()).await, json!([]), "{name}, {theme}");

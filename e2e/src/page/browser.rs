@@ -1,4 +1,6 @@
-//! Chromium with a new profile, behind its own ChromeDriver or the WebDriver that `./dev scenario` names.
+//! Chromium, behind its own ChromeDriver or the WebDriver that `./dev scenario` names.
+//!
+//! Starting one costs as much as a scenario does, so a local one is wiped and passed on to the next.
 
 use std::{
     env,
@@ -6,12 +8,13 @@ use std::{
     os::unix::process::CommandExt,
     path::PathBuf,
     process::{Child, Command, Stdio},
+    sync::{LazyLock, Mutex},
 };
 
 use fantoccini::{Client, ClientBuilder};
 use hyper_util::client::legacy::connect::HttpConnector;
 use serde_json::{Value, json};
-use tempfile::TempDir;
+use tokio::runtime::{Builder, Runtime};
 
 const FLAGS: [&str; 10] = [
     "--window-size=1280,900",
@@ -27,18 +30,24 @@ const FLAGS: [&str; 10] = [
     "--no-proxy-server",
 ];
 
-/// Kills its own process group when its input closes, which happens however the test process ends.
-const KEEPER: &str = r#""$0" --port=0 & exec >&-; read -r _; kill -9 0"#;
+/// Kills a process group and removes a folder when its input closes, which happens however the test process ends.
+const KEEPER: &str = r#"read -r _; kill -9 "-$0"; rm -rf "$1" || rm -rf "$1""#;
+
+static IDLE: Mutex<Vec<Browser>> = Mutex::new(Vec::new());
+/// A client's task must outlive the runtime of the scenario that started it.
+static CLIENTS: LazyLock<Runtime> =
+    LazyLock::new(|| Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap());
 
 pub struct Browser {
     pub client: Client,
     pub commands: Commands,
-    _driver: Option<Driver>,
+    driver: Option<Driver>,
 }
 
 struct Driver {
+    process: Child,
     keeper: Child,
-    home: TempDir,
+    home: PathBuf,
 }
 
 /// WebDriver calls that need no particular runtime, and ChromeDriver's own, which fantoccini lacks.
@@ -48,6 +57,38 @@ pub struct Commands {
 }
 
 impl Browser {
+    /// An idle one or a new one, with nothing stored for `origin`, whose port an earlier host may have had.
+    pub async fn take(http: reqwest::Client, origin: &str) -> Self {
+        let idle = IDLE.lock().unwrap().pop();
+        let Some(browser) = idle else { return Self::start(http).await };
+        browser.forget(origin).await;
+        browser
+    }
+
+    /// Emulations belong to a tab, so a new tab has none.
+    pub async fn pass_on(self, origin: &str) {
+        if self.driver.is_none() {
+            return self.commands.quit().await;
+        }
+        let used = self.client.windows().await.unwrap();
+        let blank = self.client.new_window(true).await.unwrap().handle;
+        for tab in used {
+            self.client.switch_to_window(tab).await.unwrap();
+            self.client.close_window().await.unwrap();
+        }
+        self.client.switch_to_window(blank).await.unwrap();
+        self.forget(origin).await;
+        self.commands.devtools("Browser.resetPermissions", json!({})).await;
+        self.commands.take_console().await;
+        IDLE.lock().unwrap().push(self);
+    }
+
+    async fn forget(&self, origin: &str) {
+        let all = json!({ "origin": origin, "storageTypes": "local_storage" });
+        self.commands.devtools("Storage.clearDataForOrigin", all).await;
+    }
+
+    /// With a new profile.
     pub async fn start(http: reqwest::Client) -> Self {
         let mut args = FLAGS.map(String::from).to_vec();
         args.extend(env::var_os("GOALPOST_HEADED").is_none().then(|| "--headless".into()));
@@ -58,7 +99,7 @@ impl Browser {
             Err(_) => {
                 let chromium = find(&["chromium", "chromium-browser", "google-chrome"]);
                 let (driver, url) = Driver::start();
-                args.push(format!("--user-data-dir={}", driver.home.path().join("profile").display()));
+                args.push(format!("--user-data-dir={}", driver.home.join("profile").display()));
                 (Some(driver), url, json!({ "binary": chromium, "args": args }))
             }
         };
@@ -68,23 +109,28 @@ impl Browser {
             ("goog:loggingPrefs".into(), json!({ "browser": "ALL" })),
         ];
         let mut builder = ClientBuilder::new(HttpConnector::new());
-        let client =
-            builder.capabilities(capabilities.into_iter().collect()).connect(&format!("{url}/")).await;
+        builder.capabilities(capabilities.into_iter().collect());
+        let address = format!("{url}/");
+        let client = CLIENTS.spawn(async move { builder.connect(&address).await }).await.unwrap();
         let client = client.unwrap_or_else(|error| panic!("no browser at {url}: {error}"));
         let session_url = format!("{url}/session/{}", client.session_id().await.unwrap().unwrap());
-        Self { client, commands: Commands { session_url, http }, _driver: driver }
+        Self { client, commands: Commands { session_url, http }, driver }
     }
 }
 
 impl Driver {
     fn start() -> (Self, String) {
-        let home = tempfile::Builder::new().prefix("goalpost-browser-").tempdir().unwrap();
+        let home = tempfile::Builder::new().prefix("goalpost-browser-").tempdir().unwrap().keep();
+        let mut command = Command::new(find(&["chromedriver"]));
+        command.arg("--port=0").env("HOME", &home).env("TMPDIR", &home).process_group(0);
+        let process =
+            command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let mut keeper = Command::new("/bin/sh");
-        keeper.args(["-c", KEEPER]).arg(find(&["chromedriver"])).process_group(0);
-        keeper.env("HOME", home.path()).env("TMPDIR", home.path());
-        let keeper = keeper.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
-        let mut driver = Self { keeper: keeper.unwrap(), home };
-        let mut lines = BufReader::new(driver.keeper.stdout.as_mut().unwrap()).lines().map_while(Result::ok);
+        keeper.args(["-c", KEEPER, &process.id().to_string()]).arg(&home).process_group(0);
+        let keeper =
+            keeper.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        let mut driver = Self { process, keeper, home };
+        let mut lines = BufReader::new(driver.process.stdout.as_mut().unwrap()).lines().map_while(Result::ok);
         let port = lines.find_map(|line| Some(line.split_once("successfully on port ")?.1.replace('.', "")));
         (driver, format!("http://127.0.0.1:{}", port.expect("ChromeDriver starts")))
     }
@@ -94,12 +140,23 @@ impl Drop for Driver {
     fn drop(&mut self) {
         // Waiting closes the keeper's input first.
         _ = self.keeper.wait();
+        _ = self.process.wait();
     }
 }
 
 impl Commands {
     pub async fn get(&self, path: &str) -> Value {
         value(self.http.get(format!("{}/{path}", self.session_url))).await
+    }
+
+    /// A Chrome DevTools Protocol command.
+    pub async fn devtools(&self, command: &str, params: Value) {
+        let answer = self.post("goog/cdp/execute", json!({ "cmd": command, "params": params })).await;
+        assert!(answer.get("error").is_none(), "{command}: {answer}");
+    }
+
+    pub async fn take_console(&self) -> Value {
+        self.post("se/log", json!({ "type": "browser" })).await
     }
 
     /// A remote browser has no other end.

@@ -24,12 +24,12 @@ impl Drop for Page {
 impl Page {
     /// What the console has shown since the last call. Errors among it no longer fail the scenario.
     pub async fn take_console(&self) -> Value {
-        self.browser.commands.post("se/log", json!({ "type": "browser" })).await
+        self.browser().commands.take_console().await
     }
 
     /// Returns the console's errors.
-    async fn inspect(&self, failed: bool, name: &str) -> Vec<Value> {
-        let commands = &self.browser.commands;
+    async fn inspect(&mut self, failed: bool, name: &str) -> Vec<Value> {
+        let commands = &self.browser().commands;
         let console = self.take_console().await;
         // The browser itself logs each refused call and each try to reach a stopped host.
         let is_error = |entry: &&Value| entry["level"] == "SEVERE" && entry["source"] != "network";
@@ -51,8 +51,10 @@ impl Page {
             save("host.log", &fs::read(&self.host_log).unwrap_or_default());
             save("events.json", self.events(&text("url").await).await.unwrap_or_default().as_bytes());
             eprintln!("the page as it failed: {}", folder.display());
+            commands.quit().await;
+        } else if let Some(browser) = self.browser.take() {
+            browser.pass_on(&self.api.url("")).await;
         }
-        commands.quit().await;
         errors
     }
 

@@ -9,12 +9,12 @@ use crate::{Session, eventually};
 impl Page {
     /// Runs a function body, which gets `argument` as `arguments[0]`. A promise is awaited.
     pub async fn eval(&self, script: &str, argument: impl Into<Value>) -> Value {
-        let value = self.browser.client.execute(script, vec![argument.into()]).await;
+        let value = self.browser().client.execute(script, vec![argument.into()]).await;
         value.unwrap_or_else(|error| panic!("{script}: {error}"))
     }
 
     pub async fn element(&self, selector: &str) -> Element {
-        eventually(selector, async || self.browser.client.find(Locator::Css(selector)).await).await
+        eventually(selector, async || self.browser().client.find(Locator::Css(selector)).await).await
     }
 
     /// A JavaScript expression of `node`, for each match in document order.

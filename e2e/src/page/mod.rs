@@ -28,16 +28,29 @@ pub const STOP: &str = "button[aria-label=Stop]";
 
 /// When it is dropped, an error in the browser's console fails the scenario.
 pub struct Page {
-    browser: Browser,
+    /// Until the page is dropped.
+    browser: Option<Browser>,
     api: Api,
     host_log: PathBuf,
 }
 
 impl Page {
-    /// A browser that has not been anywhere yet.
+    /// A blank tab, in a browser that holds nothing of this host's.
     pub async fn start(host: &Host) -> Self {
-        let browser = Browser::start(host.http.clone()).await;
-        Self { browser, api: Api::clone(host), host_log: host.setup.log_file() }
+        Self::of(host, Browser::take(host.http.clone(), &host.url("")).await)
+    }
+
+    /// A browser that has not been anywhere yet.
+    pub async fn in_new_browser(host: &Host) -> Self {
+        Self::of(host, Browser::start(host.http.clone()).await)
+    }
+
+    fn of(host: &Host, browser: Browser) -> Self {
+        Self { browser: Some(browser), api: Api::clone(host), host_log: host.setup.log_file() }
+    }
+
+    fn browser(&self) -> &Browser {
+        self.browser.as_ref().expect("the page is open")
     }
 
     /// Opens the link that the host printed, and waits until it can send.

@@ -20,7 +20,7 @@ pub async fn measure() {
 
 /// A new browser's first visit, and the time until `selector` matches.
 async fn cold(host: &Host, path: &str, selector: &str) -> (Page, f64) {
-    let page = Page::start(host).await;
+    let page = Page::in_new_browser(host).await;
     // Another origin, so that the browser has started up but has cached nothing of the page.
     page.visit_address(&host.url("/healthz").replace("127.0.0.1", "localhost")).await;
     let source = format!("{WATCH} window.seen = watch(() => document.querySelector({}))", json!(selector));
