@@ -9,7 +9,7 @@ services:
       - "127.0.0.1:4625:4625"
     volumes:
       - data:/data
-      - "${GOALPOST_WORKSPACE:-.}:/workspace"
+      - "${GOALPOST_WORKSPACE:-./workspace}:/workspace"
     environment:
       - ANTHROPIC_API_KEY
       - DEEPSEEK_API_KEY
