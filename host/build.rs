@@ -2,13 +2,14 @@
 
 use std::{
     env, fs,
-    hash::{DefaultHasher, Hash, Hasher},
     io::Write,
     path::{Path, PathBuf},
     process::Command,
 };
 
 use anyhow::{Context, Result, ensure};
+use base64::prelude::*;
+use sha2::{Digest, Sha256};
 use wasm_bindgen_cli_support::Bindgen;
 
 const WASM_TARGET: &str = "wasm32-unknown-unknown";
@@ -18,29 +19,41 @@ const NO_PAGE: &str = "This build of Goalpost has no page. Build it again withou
 fn main() -> Result<()> {
     println!("cargo::rerun-if-env-changed={SKIP}");
     println!("cargo::rerun-if-env-changed=RUSTC_WORKSPACE_WRAPPER");
-    let out = PathBuf::from(env::var("OUT_DIR")?);
-    let mut page = Page { out, release: env::var("PROFILE")? == "release", assets: Vec::new() };
+    let page = Page { out: env::var("OUT_DIR")?.into(), release: env::var("PROFILE")? == "release" };
     let under_clippy = env::var("RUSTC_WORKSPACE_WRAPPER").is_ok_and(|wrapper| wrapper.contains("clippy"));
-    let index = if under_clippy || env::var(SKIP).is_ok_and(|value| value == "1") {
-        page.embed("index.txt", "text/plain; charset=utf-8", NO_PAGE.as_bytes())?
+    let parts = if under_clippy || env::var(SKIP).is_ok_and(|value| value == "1") {
+        Parts { html: NO_PAGE.into(), ..Parts::default() }
     } else {
         page.build(&Path::new(&env::var("CARGO_MANIFEST_DIR")?).join(".."))?
     };
-    let assets = page.assets.join(", ");
-    let source = format!("static INDEX: Asset = {index};\nstatic ASSETS: &[Asset] = &[{assets}];\n");
+    let index = page.embed("index", "text/html; charset=utf-8", parts.html.as_bytes())?;
+    let wasm = page.embed("wasm", "application/wasm", &parts.wasm)?;
+    let source = format!(
+        "static INDEX: Asset = {index};\nstatic WASM: Asset = {wasm};\n\
+         const WASM_NAME: &str = {:?};\nconst OWN_SOURCES: &str = {:?};\n",
+        parts.wasm_name, parts.own_sources
+    );
     Ok(fs::write(page.out.join("page.rs"), source)?)
 }
 
 struct Page {
     out: PathBuf,
     release: bool,
-    /// Rust expressions of type `Asset`.
-    assets: Vec<String>,
+}
+
+/// Two files: the scripts and styles are inside the HTML, which saves their round trips.
+#[derive(Default)]
+struct Parts {
+    html: String,
+    wasm: Vec<u8>,
+    /// It holds the content's hash, so that browsers may keep the file for ever.
+    wasm_name: String,
+    /// The part of the content security policy that allows exactly those scripts and styles.
+    own_sources: String,
 }
 
 impl Page {
-    /// Returns the expression of the HTML file, which names the other assets.
-    fn build(&mut self, root: &Path) -> Result<String> {
+    fn build(&self, root: &Path) -> Result<Parts> {
         for watched in ["web", "shared", "Cargo.lock"] {
             println!("cargo::rerun-if-changed={}", root.join(watched).display());
         }
@@ -51,24 +64,28 @@ impl Page {
             .remove_name_section(true)
             .remove_producers_section(true)
             .generate_output()?;
-        let wasm = self.add("wasm", "application/wasm", &bindings.wasm_mut().emit_wasm())?;
-        // The script starts the page itself, because the content security policy allows no inline one.
-        let script = format!("{}\n__wbg_init({{ module_or_path: {wasm:?} }});\n", bindings.js());
-        let script = self.add("js", "text/javascript; charset=utf-8", script.as_bytes())?;
+        let wasm = bindings.wasm_mut().emit_wasm();
+        let wasm_name = format!("page-{:.16x}.wasm", Sha256::digest(&wasm));
+        let address = format!("/assets/{wasm_name}");
         let web = root.join("web");
-        let style = self.add("css", "text/css; charset=utf-8", &concatenate(&web.join("style"))?)?;
-        let icon = self.add("svg", "image/svg+xml", &fs::read(web.join("icon.svg"))?)?;
-        let theme = self.add("js", "text/javascript; charset=utf-8", &fs::read(web.join("theme.js"))?)?;
+        let script = format!("{}\n__wbg_init({{ module_or_path: {address:?} }});\n", bindings.js());
+        let (theme, style) = (read(&web.join("theme.js"))?, concatenate(&web.join("style"))?);
+        let [script_hash, theme_hash, style_hash] =
+            [&script, &theme, &style].map(|text| BASE64_STANDARD.encode(Sha256::digest(text)));
+        let own_sources = format!(
+            "script-src 'sha256-{script_hash}' 'sha256-{theme_hash}' 'wasm-unsafe-eval'; style-src 'sha256-{style_hash}'"
+        );
+        let icon = BASE64_STANDARD.encode(fs::read(web.join("icon.svg"))?);
         let html = [
-            ("{wasm}", wasm),
-            ("{theme}", theme),
-            ("{script}", script),
-            ("{style}", style),
+            ("{wasm}", address),
             ("{icon}", icon),
+            ("{theme}", theme),
+            ("{style}", style),
+            ("{script}", script),
         ]
         .iter()
-        .fold(fs::read_to_string(web.join("index.html"))?, |html, (mark, path)| html.replace(mark, path));
-        self.embed("index.html", "text/html; charset=utf-8", html.as_bytes())
+        .fold(read(&web.join("index.html"))?, |html, (mark, part)| html.replacen(mark, part, 1));
+        Ok(Parts { html, wasm, wasm_name, own_sources })
     }
 
     fn compile(&self, root: &Path) -> Result<PathBuf> {
@@ -91,18 +108,9 @@ impl Page {
         Ok(target.join(WASM_TARGET).join(profile).join("goalpost_web.wasm"))
     }
 
-    /// Names the content by its hash, so that browsers may keep it for ever. Returns its address.
-    fn add(&mut self, extension: &str, media_type: &str, content: &[u8]) -> Result<String> {
-        let mut hasher = DefaultHasher::new();
-        content.hash(&mut hasher);
-        let name = format!("page-{:016x}.{extension}", hasher.finish());
-        self.assets.push(self.embed(&name, media_type, content)?);
-        Ok(format!("/assets/{name}"))
-    }
-
+    /// Returns a Rust expression of type `Asset`.
     fn embed(&self, name: &str, media_type: &str, content: &[u8]) -> Result<String> {
-        // Stored without the hash, so that each build overwrites the last.
-        let stored = self.out.join(format!("asset-{}", self.assets.len()));
+        let stored = self.out.join(name);
         let include = |suffix: &str, bytes: &[u8]| -> Result<String> {
             let path = stored.with_added_extension(suffix);
             fs::write(&path, bytes)?;
@@ -119,9 +127,7 @@ impl Page {
                 encoded += &format!("({encoding:?}, {}),", include(encoding, &bytes)?);
             }
         }
-        Ok(format!(
-            "Asset {{ name: {name:?}, media_type: {media_type:?}, plain: {plain}, encoded: &[{encoded}] }}"
-        ))
+        Ok(format!("Asset {{ media_type: {media_type:?}, plain: {plain}, encoded: &[{encoded}] }}"))
     }
 }
 
@@ -136,9 +142,14 @@ fn require_wasm_target() -> Result<()> {
 }
 
 /// A folder's style sheets in the order of their names.
-fn concatenate(folder: &Path) -> Result<Vec<u8>> {
+fn concatenate(folder: &Path) -> Result<String> {
     let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "css"));
     paths.sort();
-    Ok(paths.iter().map(fs::read).collect::<Result<Vec<_>, _>>()?.concat())
+    paths.iter().map(|path| read(path)).collect()
+}
+
+/// A browser hashes a script or a style with plain line breaks, whichever kind the checkout has.
+fn read(path: &Path) -> Result<String> {
+    Ok(fs::read_to_string(path)?.replace("\r\n", "\n"))
 }

@@ -27,15 +27,6 @@ pub struct Alerts(RwSignal<Option<Phase>>);
 
 impl App {
     pub fn watch_for_alerts(self) {
-        Effect::new(move |before: Option<Vec<SessionSummary>>| {
-            let (before, now) = (before.unwrap_or_default(), self.sessions.get());
-            for summary in &now {
-                if let Some(was) = before.iter().find(|was| was.session_id == summary.session_id) {
-                    untrack(|| self.compare(was, summary));
-                }
-            }
-            now
-        });
         let seen = move || _ = self.alerts.0.try_maybe_update(|ended| (ended.take().is_some(), ()));
         window_event_listener(ev::focus, move |_| seen());
         window_event_listener(ev::pointerdown, move |_| seen());
@@ -53,7 +44,7 @@ impl App {
         document().set_title(&news.map_or_else(|| title.into(), |news| format!("{news} · {title}")));
     }
 
-    fn compare(self, was: &SessionSummary, now: &SessionSummary) {
+    pub fn alert_to_change(self, was: &SessionSummary, now: &SessionSummary) {
         if is_waiting(now) && !is_waiting(was) {
             self.notify(now, text::needs_you());
         } else if !now.running && (was.running || now.updated > was.updated) {

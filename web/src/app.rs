@@ -7,10 +7,8 @@ use shared::{
     ids::SessionId,
     rpc::{
         ErrorCode,
-        providers::ListProviders,
-        session::{GetHostInfo, HostInfo, OpenBlankSession, SessionSummary},
+        session::{GetHostInfo, HostInfo, OpenedSession, SessionSummary},
     },
-    settings::ModelName,
     units::UnixMillis,
 };
 
@@ -37,12 +35,12 @@ pub struct App {
     pub info: RwSignal<Option<HostInfo>>,
     pub sessions: RwSignal<Vec<SessionSummary>>,
     pub workspaces: RwSignal<Vec<PathBuf>>,
-    /// The models that the host knows of.
-    pub models: RwSignal<Vec<ModelName>>,
     pub dialog: RwSignal<Option<Dialog>>,
     pub screen: RwSignal<Screen>,
     /// The loaded session, which gets the connection's frames.
     pub session: StoredValue<Option<Session>>,
+    /// A blank session came with all that it takes to show it, which waits here for its screen.
+    pub opened: StoredValue<Option<OpenedSession>>,
     /// Whether the session list covers a narrow screen.
     pub drawer: RwSignal<bool>,
     /// Moves once a second.
@@ -68,10 +66,10 @@ impl App {
             info: RwSignal::new(None),
             sessions: RwSignal::new(Vec::new()),
             workspaces: RwSignal::default(),
-            models: RwSignal::default(),
             dialog: RwSignal::default(),
             screen: RwSignal::new(Screen::Opening),
             session: StoredValue::new(None),
+            opened: StoredValue::new(None),
             drawer: RwSignal::new(false),
             now: RwSignal::new(browser::now()),
             alerts: Alerts::default(),
@@ -120,24 +118,24 @@ impl App {
     }
 
     pub fn open_blank_in(self, workspace: Option<PathBuf>) {
-        let (blank, asked_at) = (self.call(OpenBlankSession { workspace }), route::current_path());
+        let (blank, asked_at) = (self.call(session::opening(None, workspace)), route::current_path());
         spawn_local(async move {
             match blank.await {
                 _ if route::current_path() != asked_at => {}
-                Ok(blank) => self.open(blank.session_id),
+                Ok(blank) => {
+                    let id = blank.session_id.clone();
+                    let is_shown = *self.screen.read_untracked() == Screen::Session(id.clone());
+                    self.opened.set_value((!is_shown).then_some(blank));
+                    self.open(id);
+                }
                 Err(failure) => self.screen.set(Screen::Failed(failure)),
             }
         });
     }
 
     pub fn ask_about_host(self) {
-        let (info, list) = (self.call(GetHostInfo {}), self.call(ListProviders {}));
-        spawn_local(async move {
-            if let (Ok(info), Ok(list)) = (info.await, list.await) {
-                self.learn(info);
-                self.models.set(list.providers.into_iter().flat_map(|provider| provider.models).collect());
-            }
-        });
+        let info = self.call(GetHostInfo {});
+        spawn_local(async move { _ = info.await.map(|info| self.learn(info)) });
     }
 
     /// A page that was built or composed for another host starts over.

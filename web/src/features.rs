@@ -7,7 +7,7 @@ pub use crate::goal::{panel as goal_panel, row as goal_row};
 use crate::{
     asking, goal,
     markup::{card, div, live, maybe, session_link, span, when},
-    session::Session,
+    session::{self, Session},
     text,
 };
 
@@ -27,6 +27,7 @@ pub fn bars(session: Session) -> AnyView {
     };
     let bars = vec![
         when(move || session.is_loaded() && parent.read().is_none(), move || asking::sandbox_notice(session)),
+        session::elsewhere_notice(session),
         asking::todos::bar(session),
         when(move || has_goal(session), move || goal::bar(session)),
         asking::requests(session),

@@ -20,7 +20,7 @@ pub fn take() -> Option<String> {
 fn take_from_address() -> Option<String> {
     let token = in_link(&window().location().hash().ok()?)?;
     browser::store(KEY, &token);
-    route::replace_address(&route::current_path());
+    route::replace_address(&(route::current_path() + &window().location().search().unwrap_or_default()));
     Some(token)
 }
 

@@ -31,8 +31,7 @@ async fn a_link_to_an_old_event_loads_scrolls_to_and_marks_its_row() {
     let session = session_of(&host, 90).await;
     let log = session.log().await;
     let said = |words: &str| log.iter().find(|event| event["data"]["text"] == words).unwrap()["seq"].clone();
-    let page = Page::open(&host).await;
-    page.visit(&format!("/s/{}?at={}", session.id, said("answer 20"))).await;
+    let page = Page::open_at(&host, &format!("/s/{}?at={}", session.id, said("answer 20"))).await;
     page.reads("[data-found]", &["answer 20"]).await;
     page.holds(&in_view("[data-found]")).await;
 

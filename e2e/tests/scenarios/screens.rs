@@ -38,7 +38,7 @@ async fn the_frame(language: &'static str, phone: bool) {
         Reply::text("The **parser** now keeps `line breaks`.").usage(5200, 300)
     })
     .await;
-    let (keyless, host) = (Host::keyless().await, Host::with(&model).await);
+    let (mut keyless, host) = (Host::keyless().await, Host::with(&model).await);
     let tour = Tour::start(&keyless, language, phone).await;
     let page = &tour.page;
     page.visit("/").await;
@@ -52,6 +52,10 @@ async fn the_frame(language: &'static str, phone: bool) {
     tour.audit("[role=listbox]", "menu").await;
     page.send("help").await;
     tour.audit(RESULT, "help").await;
+    page.send("/nope").await;
+    page.sees(ERROR).await;
+    keyless.kill().await;
+    tour.audit(LOST, "refused-and-lost").await;
 
     for title in ["Speed up the parser's tests", "修复登录页面的错误"] {
         host.new_session().await.run(title).await;
@@ -101,6 +105,9 @@ async fn a_goal(language: &'static str, phone: bool) {
     page.visit(&session).await;
     page.click(&format!("{APPROVAL} .primary")).await;
     tour.audit("[data-goal-report=complete]", "report").await;
+    page.click(&format!("{GOAL_BAR} .actions button")).await;
+    tour.audit(".editor", "editor").await;
+    page.press(&[fantoccini::key::Key::Escape]).await;
     page.each("[data-transcript] details", "node.open = true").await;
     page.each("[data-tool=edit]", "node.scrollIntoView()").await;
     tour.audit("[data-tool=edit] .diff", "cards").await;

@@ -1,3 +1,5 @@
+use std::process::Stdio;
+
 use goalpost_e2e::{page::*, *};
 
 #[tokio::test]
@@ -23,7 +25,6 @@ async fn a_page_from_before_an_upgrade_reloads_with_its_draft() {
     page.eval("window.old = true", ()).await;
     host.kill().await;
     page.sees(LOST).await;
-    page.audit("lost").await;
     host.restart().await;
     page.lacks(LOST).await;
     page.holds("window.old").await;
@@ -44,4 +45,27 @@ async fn the_page_does_not_load_in_a_frame() {
         return new Promise(done => frame.onload = () => done(frame.contentDocument?.title ?? 'refused'))";
     assert_eq!(page.eval(frame, ()).await, "refused");
     until("the reason", async || page.take_console().await.to_string().contains("frame-ancestors")).await;
+}
+
+#[tokio::test]
+async fn a_session_that_another_process_has_says_where_until_it_is_free() {
+    let gate = Gate::new();
+    let model = ScriptedModel::start([Reply::text("On it.").hold(&gate), Reply::text("Mine now.")]).await;
+    let host = Host::with(&model).await;
+    let id = host.new_session().await.id;
+    let page = Page::open_at(&host, &format!("/s/{id}")).await;
+    let mut owner = host.setup.command();
+    let mut owner = owner.args(["run", "--session", &id, "go"]).stdout(Stdio::null()).spawn().unwrap();
+    let place = format!("open in `goalpost run` (process {})", owner.id().unwrap());
+    page.shows("[data-read-only]", &place).await;
+    page.prefer_language("zh-CN").await;
+    page.reload().await;
+    page.shows("[data-read-only]", "此会话已在 `goalpost run`（进程").await;
+    page.shows(USER, "go").await;
+
+    gate.open();
+    assert!(owner.wait().await.unwrap().success());
+    page.lacks("[data-read-only]").await;
+    page.send("me too").await;
+    page.shows(ANSWER, "Mine now.").await;
 }

@@ -149,7 +149,7 @@ pub(crate) fn register(registry: &mut Registry) -> Result<(), DuplicateName> {
     registry.method(list)
 }
 
-async fn list(host: Arc<Host>, body: ListCommands) -> Result<CommandList, RpcError> {
+pub(crate) async fn list(host: Arc<Host>, body: ListCommands) -> Result<CommandList, RpcError> {
     let place = Place::find(host, body.session_id).await?;
     Ok(CommandList { commands: place.look(Catalog::of).await?.listing(&place.host) })
 }

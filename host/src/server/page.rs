@@ -8,11 +8,10 @@ use axum::{
     routing::get,
 };
 
-const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; \
-    img-src 'self' data:; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+const POLICY: &str = "default-src 'none'; img-src data:; connect-src 'self'; base-uri 'none'; form-action 'none'; \
+    frame-ancestors 'none'";
 
 struct Asset {
-    name: &'static str,
     media_type: &'static str,
     plain: &'static [u8],
     /// By content encoding, the smallest first.
@@ -30,7 +29,7 @@ pub fn routes() -> Router {
 }
 
 pub fn page_build() -> &'static str {
-    ASSETS.iter().map(|asset| asset.name).find(|name| name.ends_with(".wasm")).unwrap_or_default()
+    WASM_NAME
 }
 
 async fn index(request: HeaderMap) -> Response {
@@ -38,19 +37,20 @@ async fn index(request: HeaderMap) -> Response {
 }
 
 async fn asset(Path(name): Path<String>, request: HeaderMap) -> Response {
-    match ASSETS.iter().find(|asset| asset.name == name) {
-        Some(asset) => asset.respond(&request, "public, max-age=31536000, immutable"),
-        None => StatusCode::NOT_FOUND.into_response(),
+    if name != WASM_NAME {
+        return StatusCode::NOT_FOUND.into_response();
     }
+    WASM.respond(&request, "public, max-age=31536000, immutable")
 }
 
 impl Asset {
     fn respond(&self, request: &HeaderMap, caching: &'static str) -> Response {
+        let policy = format!("{POLICY}; {OWN_SOURCES}");
         let headers = [
             (header::CONTENT_TYPE, self.media_type),
             (header::CACHE_CONTROL, caching),
             (header::VARY, "accept-encoding"),
-            (header::CONTENT_SECURITY_POLICY, POLICY),
+            (header::CONTENT_SECURITY_POLICY, &policy),
             (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
             (header::REFERRER_POLICY, "no-referrer"),
         ];

@@ -17,6 +17,7 @@ pub fn register(registry: &mut Registry) -> Result<(), DuplicateName> {
     registry.method(host_info)?;
     registry.method(create)?;
     registry.method(open_blank)?;
+    registry.method(open)?;
     registry.method(get)?;
     registry.method(list)?;
     registry.method(super::prompt::prompt)?;
@@ -34,6 +35,7 @@ async fn host_info(host: Arc<Host>, _: GetHostInfo) -> Result<HostInfo, RpcError
         page: crate::server::page_build().into(),
         workspace: settings.workspace.clone(),
         model: host.models.default_model(),
+        models: host.models.providers().into_iter().flat_map(|provider| provider.models).collect(),
         permissions: settings.permissions,
         demo: settings.demo,
         config_file: settings.config_file.clone(),
@@ -63,6 +65,20 @@ async fn open_blank(host: Arc<Host>, body: OpenBlankSession) -> Result<SessionRe
 fn workspace_for(host: &Host, named: Option<PathBuf>) -> Result<PathBuf, RpcError> {
     let folder = host.settings.workspace.join(named.unwrap_or_default());
     resolve_workspace(&folder).map_err(|error| ErrorCode::BadRequest.with(format!("{error:#}")))
+}
+
+async fn open(host: Arc<Host>, body: OpenSession) -> Result<OpenedSession, RpcError> {
+    let session_id = match body.session_id {
+        Some(id) => id,
+        None => open_blank(host.clone(), OpenBlankSession { workspace: body.workspace }).await?.session_id,
+    };
+    let (view, history, CommandList { commands }, host) = tokio::try_join!(
+        get(host.clone(), GetSession { session_id: session_id.clone() }),
+        history(host.clone(), GetHistory { session_id: session_id.clone(), before: None, limit: body.limit }),
+        crate::commands::list(host.clone(), ListCommands { session_id: session_id.clone() }),
+        host_info(host.clone(), GetHostInfo {}),
+    )?;
+    Ok(OpenedSession { session_id, view, history, commands, host })
 }
 
 async fn get(host: Arc<Host>, body: GetSession) -> Result<SessionView, RpcError> {

@@ -29,7 +29,11 @@ impl Stream {
         self.text.len() - self.settled_bytes
     }
 
-    /// A link whose definition is in another block may stay text: parse the whole once it is finished.
+    /// What the finished text still changes: a link whose definition is in another block has stayed text so far.
+    pub fn finish(&self) -> Option<Tail> {
+        self.text.contains("]:").then(|| Tail { from: 0, blocks: super::parse(&self.text) })
+    }
+
     pub fn push(&mut self, more: &str) -> Tail {
         self.text.push_str(more);
         let unsettled = &self.text[self.settled_bytes..];

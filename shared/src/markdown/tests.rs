@@ -42,7 +42,7 @@ fn a_stream_parses_only_its_end_again() {
     assert_eq!((tail.from, tail.blocks.len()), (98, 3));
 }
 
-const PIECES: [&str; 14] = [
+const PIECES: [&str; 16] = [
     "\n",
     "\n\n",
     "some *words* ",
@@ -57,6 +57,8 @@ const PIECES: [&str; 14] = [
     "| 1 | 2 |\n",
     "---\n",
     "修复 `x`",
+    "[a link] ",
+    "[a link]: https://example.com\n",
 ];
 
 proptest! {
@@ -72,6 +74,6 @@ proptest! {
             blocks.truncate(tail.from);
             blocks.extend(tail.blocks);
         }
-        prop_assert_eq!(blocks, parse(&whole));
+        prop_assert_eq!(stream.finish().map_or(blocks, |tail| tail.blocks), parse(&whole));
     }
 }

@@ -19,6 +19,7 @@ methods! {
     "host.info": GetHostInfo => HostInfo,
     "session.create": CreateSession => SessionRef,
     "session.blank": OpenBlankSession => SessionRef,
+    "session.open": OpenSession => OpenedSession,
     "session.get": GetSession => SessionView,
     "session.list": ListSessions => SessionList,
     "session.prompt": Prompt => Accepted,
@@ -46,6 +47,8 @@ pub struct HostInfo {
     pub workspace: PathBuf,
     /// `None`: there is no model adapter.
     pub model: Option<ModelName>,
+    /// The models of every provider that `provider.list` gives.
+    pub models: Vec<ModelName>,
     pub permissions: Permissions,
     /// The model is a script.
     pub demo: bool,
@@ -105,6 +108,30 @@ pub struct SessionView {
     pub read_only: Option<String>,
     /// The context size of the model that it uses, if that is known.
     pub context_tokens: Option<Tokens>,
+}
+
+/// All that it takes to show a session, in one round trip.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct OpenSession {
+    /// Without one, the blank session of `workspace`, as `session.blank` finds it.
+    pub session_id: Option<SessionId>,
+    pub workspace: Option<PathBuf>,
+    /// How many of the newest events.
+    pub limit: Option<u32>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct OpenedSession {
+    pub session_id: SessionId,
+    pub view: SessionView,
+    /// It may end before or after the state in `view`.
+    pub history: History,
+    pub commands: Vec<CommandInfo>,
+    pub host: HostInfo,
 }
 
 /// The most recently changed first.

@@ -35,6 +35,7 @@ pub struct Unsent {
 pub struct Draft {
     session: StoredValue<SessionId>,
     text: RwSignal<String>,
+    typed_here: StoredValue<bool>,
     pub(super) images: RwSignal<Vec<Block>>,
     problem: RwSignal<Option<Problem>>,
     /// A prompt that got no answer. Sent again it keeps its id, in case the host did take it.
@@ -61,15 +62,24 @@ impl Draft {
             text: RwSignal::new(browser::stored(&storage_key(session)).unwrap_or_default()),
             images: RwSignal::new(images::kept(session)),
             session: StoredValue::new(session.clone()),
+            typed_here: StoredValue::default(),
             problem: RwSignal::default(),
             unanswered: StoredValue::default(),
         };
-        let leaving = window_event_listener(ev::pagehide, move |_| draft.show(None));
+        let leaving = window_event_listener(ev::pagehide, move |_| draft.put_away());
         on_cleanup(move || {
             leaving.remove();
-            draft.show(None);
+            draft.put_away();
         });
         draft
+    }
+
+    /// Stores it once more, as another tab on this session may have stored its own since.
+    fn put_away(self) {
+        self.show(None);
+        if self.typed_here.get_value() && !self.text.read_untracked().is_empty() {
+            self.set(self.text.get_untracked());
+        }
     }
 
     pub fn text(self) -> impl Deref<Target = String> {
@@ -82,6 +92,7 @@ impl Draft {
 
     pub fn set(self, text: String) {
         browser::store(&storage_key(&self.session.read_value()), &text);
+        self.typed_here.set_value(true);
         self.text.set(text);
     }
 
@@ -169,8 +180,17 @@ impl Session {
         let prompt =
             Prompt { session_id: id.clone(), content, mode, literal, request_id, source: Client::Web };
         let answer = app.call(prompt.clone());
+        // A host that hangs may never take it, and the page holds the only copy.
+        let unsent = (id.clone(), text.clone(), images.clone());
+        let leaving = window_event_listener(ev::pagehide, move |_| {
+            if app.lost.get_untracked() {
+                app.add_to_draft(&unsent.0, &unsent.1, unsent.2.clone());
+            }
+        });
         spawn_local(async move {
-            match (answer.await, app.if_open(&id)) {
+            let answer = answer.await;
+            leaving.remove();
+            match (answer, app.if_open(&id)) {
                 (Ok(accepted), open) => {
                     if let Some(next) = open.and(accepted.command).and_then(|answer| answer.open) {
                         app.open(next);

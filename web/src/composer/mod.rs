@@ -53,11 +53,12 @@ pub fn composer(session: Session) -> impl IntoView {
 
     let stop = move || session.act(Cancel { session_id: session.id() });
     let escape = window_event_listener(ev::keydown, move |key| {
-        if key.key() == "Escape"
-            && !key.default_prevented()
-            && !browser::is_composing(&key)
-            && running.get_untracked()
-        {
+        if key.key() != "Escape" || key.default_prevented() || browser::is_composing(&key) {
+            return;
+        }
+        if session.panel.get_untracked().is_some() {
+            session.panel.set(None);
+        } else if running.get_untracked() {
             stop();
         }
     });

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use shared::{
-    rpc::session::{Configure, GetSession},
+    rpc::session::Configure,
     settings::{ModelName, Permissions},
     state::SessionState,
     units::Tokens,
@@ -27,14 +27,13 @@ pub fn model_picker(session: Session) -> AnyView {
     Effect::new(move |was_loaded: Option<bool>| {
         current.track();
         if was_loaded == Some(true) {
-            session.request(GetSession { session_id: session.id() }, move |view| {
-                session.context_limit.set(view.and_then(|view| view.context_tokens));
-            });
+            session.refresh_view();
         }
         session.is_loaded()
     });
     let choices = Signal::derive(move || {
-        let mut names: Vec<_> = app.models.read().iter().map(ModelName::to_string).collect();
+        let mut names: Vec<_> =
+            app.info.read().iter().flat_map(|info| &info.models).map(ModelName::to_string).collect();
         if !names.contains(&current.read()) {
             names.insert(0, current.get());
         }

@@ -1,5 +1,6 @@
 //! The open session: its state and rows, loaded once and then kept current by events.
 
+mod elsewhere;
 mod live;
 mod screen;
 
@@ -13,7 +14,7 @@ use shared::{
     live::{ClientFrame, Delta},
     rpc::{
         Method,
-        session::{GetHistory, GetHostInfo, GetSession, History, ListCommands},
+        session::{GetHistory, GetSession, History, OpenSession, OpenedSession},
     },
     state::SessionState,
     transcript::Transcript,
@@ -21,6 +22,7 @@ use shared::{
 };
 
 pub use self::{
+    elsewhere::notice as elsewhere_notice,
     live::{Live, open_request},
     screen::screen,
 };
@@ -28,8 +30,14 @@ use crate::{
     app::{App, Screen},
     composer::{Draft, Problem, Recall},
     panel::Panel,
-    rpc::Failure,
 };
+
+/// About a screenful. Older ones load as the view nears its top.
+const FIRST_EVENTS: u32 = 60;
+
+pub fn opening(session_id: Option<SessionId>, workspace: Option<PathBuf>) -> OpenSession {
+    OpenSession { session_id, workspace, limit: Some(FIRST_EVENTS) }
+}
 
 #[derive(Clone, Copy)]
 pub struct Session {
@@ -45,6 +53,8 @@ pub struct Session {
     pub recall: Recall,
     /// The context size of its model, if that is known.
     pub context_limit: RwSignal<Option<Tokens>>,
+    /// Says which other process has the session, while one does.
+    pub read_only: RwSignal<Option<String>>,
     /// The oldest loaded event, while there are older ones.
     pub older: RwSignal<Option<Seq>>,
     loading_older: StoredValue<bool>,
@@ -68,6 +78,7 @@ impl Session {
             draft: Draft::new(&id),
             recall: Recall::default(),
             context_limit: RwSignal::default(),
+            read_only: RwSignal::default(),
             older: RwSignal::default(),
             loading_older: StoredValue::default(),
             cursor: StoredValue::default(),
@@ -75,14 +86,7 @@ impl Session {
             panel: RwSignal::default(),
         };
         on_cleanup(move || app.send_frame(&ClientFrame::Unsubscribe { unsubscribe: id }));
-        let loading = session.load();
-        spawn_local(async move {
-            if let Err(failure) = loading.await
-                && session.is_open()
-            {
-                app.screen.set(Screen::Failed(failure));
-            }
-        });
+        untrack(|| session.load());
         session
     }
 
@@ -99,31 +103,46 @@ impl Session {
         self.workspace.with(Option::is_some)
     }
 
-    fn load(self) -> impl Future<Output = Result<(), Failure>> {
-        let app = self.app;
-        let history = app.call(GetHistory { session_id: self.id(), before: None, limit: None });
-        let view = app.call(GetSession { session_id: self.id() });
-        let commands = app.call(ListCommands { session_id: self.id() });
-        let info = app.call(GetHostInfo {});
-        async move {
-            let (view, history, commands, info) = (view.await, history.await, commands.await, info.await);
-            let (view, history, commands, info) = (view?, history?, commands?, info?);
-            if self.is_open() {
-                // Either answer may be the older one. Both folds ignore what they have already seen.
-                let newest = history.events.last().map(|event| event.seq).unwrap_or_default();
-                self.cursor.set_value(newest.min(view.state.seq));
-                self.transcript.set(Transcript::new(&info.without));
-                self.add_page(&history);
-                self.state.set(view.state);
-                self.context_limit.set(view.context_tokens);
-                self.commands.set(commands.commands);
-                self.workspace.set(Some(view.workspace));
-                app.learn(info);
-                app.session.set_value(Some(self));
-                self.subscribe();
-            }
-            Ok(())
+    fn load(self) {
+        let (app, id) = (self.app, self.id());
+        if let Some(opened) = app.opened.write_value().take().filter(|opened| opened.session_id == id) {
+            return self.show(opened);
         }
+        let opened = app.call(opening(Some(id), None));
+        spawn_local(async move {
+            match opened.await {
+                _ if !self.is_open() => {}
+                Ok(opened) => self.show(opened),
+                Err(failure) => app.screen.set(Screen::Failed(failure)),
+            }
+        });
+    }
+
+    fn show(self, OpenedSession { view, history, commands, host, .. }: OpenedSession) {
+        // Either may be the older one. Both folds ignore what they have already seen.
+        let newest = history.events.last().map(|event| event.seq).unwrap_or_default();
+        self.cursor.set_value(newest.min(view.state.seq));
+        self.transcript.set(Transcript::new(&host.without));
+        self.add_page(&history);
+        self.state.set(view.state);
+        self.context_limit.set(view.context_tokens);
+        self.read_only.set(view.read_only);
+        self.commands.set(commands);
+        self.workspace.set(Some(view.workspace));
+        self.app.learn(host);
+        self.app.session.set_value(Some(self));
+        self.subscribe();
+    }
+
+    /// Asks again for what no event tells. A lost host is shown elsewhere, so a failure changes nothing.
+    pub fn refresh_view(self) {
+        let view = self.app.call(GetSession { session_id: self.id() });
+        spawn_local(async move {
+            if let Ok(view) = view.await {
+                self.context_limit.try_set(view.context_tokens);
+                self.read_only.try_set(view.read_only);
+            }
+        });
     }
 
     pub fn subscribe(self) {

@@ -31,14 +31,27 @@ use crate::{
 
 impl App {
     pub fn list_sessions(self) {
-        let list = self.call(ListSessions::default());
+        let newest = |all: &[SessionSummary]| all.first().map(|first| first.updated);
+        let (list, newest_before) =
+            (self.call(ListSessions::default()), newest(&self.sessions.read_untracked()));
         spawn_local(async move {
             let Ok(list) = list.await else { return };
-            // A summary that arrived while the list was on its way is newer than the list.
-            let newest = list.sessions.first().map(|summary| summary.updated);
+            let newest_listed = newest(&list.sessions);
             let known = std::mem::replace(&mut *self.sessions.write(), list.sessions);
-            for summary in known.into_iter().filter(|summary| Some(summary.updated) >= newest) {
-                self.note_summary(summary);
+            // What changed while there was no connection is newer than all that was known.
+            for now in
+                self.sessions.read_untracked().iter().take_while(|now| Some(now.updated) > newest_before)
+            {
+                if let Some(was) =
+                    known.iter().find(|was| was.session_id == now.session_id && was.updated < now.updated)
+                {
+                    self.alert_to_change(was, now);
+                }
+            }
+            // A summary that arrived while the list was on its way may be newer than the list.
+            let is_newer = |updated| updated > newest_before && updated >= newest_listed;
+            for summary in known.into_iter().take_while(|summary| is_newer(Some(summary.updated))) {
+                self.place_summary(summary);
             }
         });
     }
@@ -49,12 +62,21 @@ impl App {
     }
 
     pub fn note_summary(self, summary: SessionSummary) {
+        if let Some(was) = self.place_summary(summary.clone()) {
+            self.alert_to_change(&was, &summary);
+        }
+    }
+
+    /// Returns the one that it replaces.
+    fn place_summary(self, summary: SessionSummary) -> Option<SessionSummary> {
         let mut sessions = self.sessions.write();
-        sessions.retain(|known| known.session_id != summary.session_id);
+        let was = sessions.iter().position(|known| known.session_id == summary.session_id);
+        let was = was.map(|place| sessions.remove(place));
         if !summary.blank {
             let place = sessions.partition_point(|known| known.updated > summary.updated);
             sessions.insert(place, summary);
         }
+        was
     }
 
     pub fn note_removal(self, id: &SessionId) {

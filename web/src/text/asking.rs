@@ -14,7 +14,7 @@ phrases! {
     allow_session: "Allow for this session" | "本会话内允许",
     allow_always: "Always allow" | "始终允许",
     rule_help(rule): "For this session, or always in this workspace, it could then {rule}."
-        | "之后在本会话内，或在此工作区中始终，它都可以{rule}。",
+        | "选择后两项，即允许它在本会话或此工作区中{rule}。",
     deny: "Deny" | "拒绝",
     denial_note: "Deny with a note for the model" | "拒绝并给模型留言",
     allowed_once(what): "Allowed once: {what}" | "已允许一次：{what}",

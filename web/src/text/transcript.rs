@@ -52,5 +52,6 @@ phrases! {
     open_child: "Open its session" | "打开其会话",
     child_session: "Child session" | "子会话",
     read_only: "Another session started this one, so it can only be read." | "本会话由另一个会话发起，因此只能查看。",
+    open_elsewhere: "Open elsewhere" | "已在别处打开",
     back_to_parent: "Back to that session" | "返回该会话",
 }

@@ -85,14 +85,21 @@ impl Drawing {
     /// Draws one frame's worth, and says whether that was all.
     fn step(&mut self) -> bool {
         let backlog = &self.wanted[self.stream.text().len()..];
-        let share = backlog.floor_char_boundary(BYTES_A_FRAME.max(backlog.len() / BACKLOG_SHARE));
+        let most = if document().hidden() {
+            backlog.len()
+        } else {
+            BYTES_A_FRAME.max(backlog.len() / BACKLOG_SHARE)
+        };
+        let share = backlog.floor_char_boundary(most);
         let is_last = share == backlog.len();
-        if self.finished && (is_last || document().hidden()) {
-            self.draw_whole(&self.wanted.clone());
-            return true;
-        }
         let tail = self.stream.push(&backlog[..share]);
         self.draw(tail);
+        if self.finished && is_last {
+            if let Some(tail) = self.stream.finish() {
+                self.draw(tail);
+            }
+            code::highlight_when_seen(&self.root);
+        }
         is_last
     }
 

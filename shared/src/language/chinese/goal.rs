@@ -87,6 +87,7 @@ pub const TEMPLATES: &[Template] = &[
     ("--{} was given an empty value. To have none, use --no-{}.",
      "--{} 的值为空。如果不需要，请用 --no-{}。"),
     ("--{}: expected {*}.", "--{}：应为{}。"),
+    ("expected {*}", "应为{}"),
     ("a whole number, such as 20", "整数，例如 20"),
     ("a time with its unit, such as 90s, 45m, 2h or 1h30m",
      "带单位的时间，例如 90s、45m、2h 或 1h30m"),
