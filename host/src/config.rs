@@ -13,7 +13,12 @@ use shared::{
     settings::{ModelName, Permissions},
 };
 
-use crate::{agent::RetryPolicy, goal::GoalConfig, mcp, model::ProviderConfig};
+use crate::{
+    agent::RetryPolicy,
+    goal::GoalConfig,
+    mcp,
+    model::{Models, ProviderConfig},
+};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -78,6 +83,11 @@ impl Config {
             bail!("{}: mcp.{name} needs either `command` or `url`", file.display());
         }
         Ok(config)
+    }
+
+    /// `file` is where it was read from.
+    pub fn models(&self, file: &Path) -> anyhow::Result<Models> {
+        Models::new(self.providers.clone()).with_context(|| file.display().to_string())
     }
 }
 

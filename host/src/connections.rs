@@ -1,6 +1,6 @@
 //! Models connected from a client: the keys, addresses and default model that it stores.
 
-use std::{collections::BTreeMap, fs, io, io::Write, path::PathBuf, sync::Arc};
+use std::{collections::BTreeMap, sync::Arc};
 
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
@@ -8,9 +8,10 @@ use shared::{
     rpc::{Done, ErrorCode, RpcError, providers::*},
     settings::ModelName,
 };
-use tempfile::NamedTempFile;
 
 use crate::{DuplicateName, Host, Registry, data_dir::DataDir, model::Credentials};
+
+const FILE: &str = "connections.json";
 
 /// It lives in the data folder, which the model's tools cannot read, and not in the configuration,
 /// which people share.
@@ -23,31 +24,14 @@ pub struct Connections {
 
 impl Connections {
     pub fn read(data: &DataDir) -> anyhow::Result<Self> {
-        let unreadable = || format!("cannot read {}", Self::file(data).display());
-        match fs::read(Self::file(data)) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Self::default()),
-            json => serde_json::from_slice(&json.with_context(unreadable)?).with_context(unreadable),
-        }
+        data.read_json(FILE.as_ref())
+            .with_context(|| format!("cannot read {}", data.path().join(FILE).display()))
     }
 
     /// Other processes may have stored theirs since this one started.
     fn update(data: &DataDir, change: impl FnOnce(&mut Self)) -> Result<(), RpcError> {
-        let update = || {
-            let _setup = data.lock_setup()?;
-            let mut stored = Self::read(data)?;
-            change(&mut stored);
-            // A temporary file is readable by its owner only.
-            let mut file = NamedTempFile::new_in(data.path())?;
-            file.write_all(&serde_json::to_vec_pretty(&stored)?)?;
-            file.as_file().sync_all()?;
-            file.persist(Self::file(data))?;
-            anyhow::Ok(())
-        };
-        update().map_err(|error| ErrorCode::Storage.with(format!("The connection was not stored: {error:#}")))
-    }
-
-    fn file(data: &DataDir) -> PathBuf {
-        data.path().join("connections.json")
+        let changed = data.change_json(FILE.as_ref(), change);
+        changed.map_err(|error| ErrorCode::Storage.with(format!("The connection was not stored: {error}")))
     }
 }
 

@@ -46,9 +46,13 @@ impl DataDir {
         &self.path
     }
 
+    pub fn database(&self) -> PathBuf {
+        self.path.join("goalpost.db")
+    }
+
     /// Makes the file if need be, so that it is private even in a folder that is not.
-    pub fn database(&self) -> io::Result<PathBuf> {
-        let path = self.path.join("goalpost.db");
+    pub fn create_database(&self) -> io::Result<PathBuf> {
+        let path = self.database();
         // Closing a second handle on an open database would drop SQLite's locks on it.
         if !path.exists() {
             open_private(&path)?;
@@ -59,8 +63,7 @@ impl DataDir {
     /// The stored token, made on first use.
     pub fn token(&self) -> io::Result<String> {
         let _setup = self.lock_setup()?;
-        let path = self.path.join("token");
-        let mut file = open_private(&path)?;
+        let mut file = open_private(&self.path.join("token"))?;
         let stored = io::read_to_string(&file)?;
         if !stored.trim().is_empty() {
             return Ok(stored.trim().into());
@@ -82,7 +85,7 @@ impl DataDir {
         }
     }
 
-    /// Atomic, durable, and one process at a time.
+    /// Atomic, durable, private, and one process at a time.
     pub fn change_json<T: Serialize + DeserializeOwned + Default, U>(
         &self,
         name: &Path,
@@ -179,5 +182,6 @@ impl Drop for Lock {
 }
 
 fn open_private(path: &Path) -> io::Result<File> {
-    File::options().read(true).append(true).create(true).mode(0o600).open(path)
+    let opened = File::options().read(true).append(true).create(true).mode(0o600).open(path);
+    opened.map_err(|error| io::Error::new(error.kind(), format!("cannot write {}: {error}", path.display())))
 }

@@ -25,6 +25,8 @@ use crate::{
     tools::{self, AnyTool, Tool, Tools},
 };
 
+const MAX_DEPTH: usize = 64;
+
 /// A method with JSON on both sides.
 type Handler = Box<dyn Fn(Arc<Host>, Bytes) -> BoxFuture<'static, Result<Vec<u8>, RpcError>> + Send + Sync>;
 
@@ -119,11 +121,30 @@ impl Registry {
 }
 
 fn parse_body<M: Method>(body: &[u8]) -> Result<M, RpcError> {
+    if is_too_deep(body) {
+        return Err(ErrorCode::TooLarge.with(format!("The request is nested over {MAX_DEPTH} levels deep.")));
+    }
     let refuse = |cause: &dyn std::fmt::Display| ErrorCode::BadRequest.with(format!("{}: {cause}", M::NAME));
     let mut json = serde_json::Deserializer::from_slice(if body.is_empty() { b"{}" } else { body });
     let method = serde_path_to_error::deserialize(&mut json).map_err(|error| refuse(&error))?;
     json.end().map_err(|error| refuse(&error))?;
     Ok(method)
+}
+
+/// The parser's own limit spares the fields that it skips, and its message names no figure.
+fn is_too_deep(json: &[u8]) -> bool {
+    let (mut bytes, mut depth, mut in_string) = (json.iter(), 0usize, false);
+    while let Some(byte) = bytes.next() {
+        match (byte, in_string) {
+            (b'"', _) => in_string = !in_string,
+            (b'\\', true) => _ = bytes.next(),
+            (b'[' | b'{', false) if depth == MAX_DEPTH => return true,
+            (b'[' | b'{', false) => depth += 1,
+            (b']' | b'}', false) => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    false
 }
 
 fn insert<T>(map: &mut BTreeMap<String, T>, name: String, value: T) -> Result<(), DuplicateName> {

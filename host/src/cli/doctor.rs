@@ -1,6 +1,7 @@
 //! `goalpost doctor` and `goalpost backup`: looking after an installation.
 
 use std::{
+    env,
     fs::File,
     os::unix::fs::OpenOptionsExt,
     path::PathBuf,
@@ -11,7 +12,7 @@ use anyhow::{Context, bail, ensure};
 use shared::{settings::Permissions, terminal::inert};
 
 use super::options::HostOptions;
-use crate::{Host, Registry, store::Store};
+use crate::{Host, Registry, store::upkeep};
 
 pub(super) async fn doctor(options: HostOptions, registry: Registry) -> anyhow::Result<ExitCode> {
     let mut healthy = true;
@@ -47,16 +48,21 @@ fn config(options: &HostOptions) -> anyhow::Result<String> {
 }
 
 async fn database(options: &HostOptions) -> anyhow::Result<String> {
-    let data = options.data_dir()?;
-    let store = Store::open(&data).await?;
-    let faults = store.faults().await;
-    store.close().await;
-    ensure!(faults.as_ref().is_ok_and(Vec::is_empty), "it is damaged: {}", faults?.join("; "));
-    Ok(format!("{} is sound", data.database()?.display()))
+    let database = options.data_dir()?.database();
+    if !database.exists() {
+        return Ok(format!("{} is yet to be made", database.display()));
+    }
+    let faults = upkeep::faults(&database).await?;
+    ensure!(faults.is_empty(), "{} is damaged: {}", database.display(), faults.join("; "));
+    Ok(format!("{} is sound", database.display()))
 }
 
 fn git() -> anyhow::Result<String> {
-    let version = Command::new("git").arg("--version").output();
+    let version = Command::new("git")
+        .env_clear()
+        .env("PATH", env::var_os("PATH").unwrap_or_default())
+        .arg("--version")
+        .output();
     let version = version.context("git cannot run, so there are no checkpoints and no diffs. Install it")?;
     Ok(String::from_utf8_lossy(&version.stdout).trim().into())
 }
@@ -81,17 +87,16 @@ async fn provider(host: &Host) -> anyhow::Result<String> {
     Ok(format!("the provider of {model} answers{doubt}"))
 }
 
-/// A consistent copy, even while other processes write.
 pub(super) async fn backup(file: PathBuf, options: HostOptions) -> anyhow::Result<ExitCode> {
-    let store = Store::open(&options.data_dir()?).await?;
+    let database = options.data_dir()?.database();
+    ensure!(database.exists(), "there is no {} to copy. --data-dir names its folder", database.display());
     let cannot = || format!("cannot write {}", file.display());
     File::options().write(true).create_new(true).mode(0o600).open(&file).with_context(cannot)?;
-    let copied = store.copy_into(std::path::absolute(&file)?.to_str().with_context(cannot)?).await;
-    store.close().await;
+    let copied = upkeep::copy(&database, std::path::absolute(&file)?.to_str().with_context(cannot)?).await;
     if copied.is_err() {
         std::fs::remove_file(&file)?;
     }
-    copied.with_context(cannot)?;
+    copied.with_context(|| format!("cannot copy {} to {}", database.display(), file.display()))?;
     File::open(&file)?.sync_all()?;
     println!("Every session is in {}.", file.display());
     Ok(ExitCode::SUCCESS)

@@ -2,6 +2,7 @@
 
 mod acp;
 mod attach;
+mod browser;
 mod demo;
 mod doctor;
 mod options;
@@ -106,7 +107,9 @@ pub fn main(registry: Result<Registry, DuplicateName>) -> ExitCode {
 fn log_to(writer: impl for<'a> MakeWriter<'a> + Send + Sync + 'static) {
     // The MCP library logs servers' addresses, which may hold keys.
     let wanted = Targets::new().with_default(LevelFilter::INFO).with_target("rmcp", LevelFilter::OFF);
-    tracing_subscriber::fmt().with_writer(writer).with_target(false).finish().with(wanted).init();
+    // It would report a log that cannot be written on stderr, and panic if that is on the same full disk.
+    let log = tracing_subscriber::fmt().with_writer(writer).with_target(false).log_internal_errors(false);
+    log.finish().with(wanted).init();
 }
 
 /// Ctrl+C and SIGTERM, which no longer end the process once this is made.

@@ -15,7 +15,6 @@ use crate::{
     config::{Config, Settings, resolve_workspace},
     connections::Connections,
     data_dir::DataDir,
-    model::Models,
     server::Token,
 };
 
@@ -68,8 +67,7 @@ impl HostOptions {
     /// Bad configuration fails here, before anything is opened.
     pub async fn start(&self, registry: Registry, without: Vec<View>) -> anyhow::Result<Arc<Host>> {
         let (config_file, mut config) = self.config()?;
-        let models = Models::new(std::mem::take(&mut config.providers));
-        let models = models.with_context(|| config_file.display().to_string())?;
+        let models = config.models(&config_file)?;
         let data = self.data_dir()?;
         let stored = Connections::read(&data)?;
         stored.providers.into_iter().for_each(|(name, credentials)| models.restore(&name, credentials));

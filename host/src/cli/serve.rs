@@ -16,12 +16,14 @@ use tokio::net::TcpListener;
 use super::{
     StopSignals,
     attach::running_host,
+    browser,
     options::{HostOptions, token},
 };
 use crate::{
     Host, Registry,
     client::Connection,
     data_dir::DataDir,
+    model::Models,
     server::{self, Access, Token},
 };
 
@@ -67,9 +69,11 @@ pub(super) async fn serve(
     };
     let host = host.start(registry, options.without.clone()).await?;
     let listening = Listening::bind(&options, LISTEN, token).await?;
-    serving.announce(listening.address)?;
+    serving
+        .announce(listening.address)
+        .with_context(|| format!("cannot write in {}", data.path().display()))?;
     println!("Goalpost is at {}", listening.page("/"));
-    options.open(listening.page("/"));
+    options.open(listening.page("/"), &host.models);
     listening.serve(host).await
 }
 
@@ -123,15 +127,17 @@ async fn join_running_host(
     println!("Goalpost is already at {} and keeps its own settings.", page(address, "/", &token));
     let page = page(address, &format!("/s/{session}"), &token);
     println!("{} is at {page}", workspace.display());
-    options.open(page);
+    if !options.no_open {
+        let (file, config) = host.config()?;
+        browser::open(page, config.models(&file)?.key_variables()).await;
+    }
     Ok(ExitCode::SUCCESS)
 }
 
 impl ServeOptions {
-    /// With no browser to open, the printed address is enough.
-    pub fn open(&self, page: String) {
+    pub fn open(&self, page: String, models: &Models) {
         if !self.no_open {
-            let _ = open::that_detached(page);
+            tokio::spawn(browser::open(page, models.key_variables()));
         }
     }
 }

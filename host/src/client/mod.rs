@@ -27,7 +27,8 @@ pub enum Connection {
 }
 
 /// One session's frames. A failure is a `Refused` frame. If that says `unreachable`, it tries again, and
-/// goes on with `Ready` and no gap once the host is back. After any other, it is silent.
+/// goes on with `Ready` and no gap once the host is back. After a failed commit, events follow once the
+/// host can write again.
 pub struct Subscription {
     frames: mpsc::Receiver<HostFrame>,
     _following: AbortOnDropHandle<()>,

@@ -63,11 +63,13 @@ impl Remote {
         while let Some(Ok(Message::Text(json))) = socket.next().await {
             let frame = serde_json::from_str(&json).map_err(not_understood)?;
             match frame {
-                HostFrame::Refused(refusal) => return Err(refusal),
+                HostFrame::Refused(refusal) if refusal.code == ErrorCode::Unauthorized => {
+                    return Err(refusal);
+                }
                 HostFrame::Events { ref events, .. } => {
                     *after = events.last().map_or(*after, |last| last.seq)
                 }
-                HostFrame::Delta(_) | HostFrame::Ready => {}
+                HostFrame::Delta(_) | HostFrame::Ready | HostFrame::Refused(_) => {}
                 _ => continue,
             }
             let _ = frames.send(frame).await;

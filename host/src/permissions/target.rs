@@ -76,6 +76,10 @@ impl Target {
     }
 
     fn judge(policy: &Policy, given: &Path, level: Permissions, sandboxed: bool) -> io::Result<Self> {
+        // A write would make it anew, empty but for that file.
+        if !policy.workspace.is_dir() {
+            return Err(io::Error::other(format!("the workspace {} is gone", policy.workspace.display())));
+        }
         let absolute = match given.strip_prefix("~").ok().zip(policy.home.as_ref()) {
             Some((rest, home)) => home.join(rest),
             None => policy.workspace.join(given),

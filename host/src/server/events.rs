@@ -18,6 +18,7 @@ use tokio::{
     sync::mpsc,
     time::{sleep, timeout},
 };
+use tokio_tungstenite::tungstenite;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::Server;
@@ -30,10 +31,11 @@ const MAX_CLIENT_FRAME_BYTES: usize = 8 * 1024;
 pub(super) async fn upgrade(State(server): State<Server>, upgrade: WebSocketUpgrade) -> Response {
     let upgrade = upgrade.max_message_size(MAX_CLIENT_FRAME_BYTES).max_frame_size(MAX_CLIENT_FRAME_BYTES);
     upgrade.read_buffer_size(MAX_CLIENT_FRAME_BYTES).on_upgrade(async move |mut socket| {
-        if let Err(refusal) = converse(&server, &mut socket).await {
-            send(&mut socket, &HostFrame::Refused(refusal)).await;
+        if let Err(refusal) = converse(&server, &mut socket).await
+            && send(&mut socket, &HostFrame::Refused(refusal)).await
+        {
+            let _ = timeout(PATIENCE, socket.send(Message::Close(None))).await;
         }
-        let _ = timeout(PATIENCE, socket.send(Message::Close(None))).await;
     })
 }
 
@@ -83,14 +85,28 @@ async fn converse(server: &Server, socket: &mut WebSocket) -> Result<(), RpcErro
 /// `None` once the client has gone.
 async fn receive(socket: &mut WebSocket) -> Option<Result<ClientFrame, RpcError>> {
     loop {
-        if let Message::Text(text) = socket.recv().await?.ok()? {
-            let expected = "A frame is {token}, {subscribe, after} or {unsubscribe}.";
-            return Some(serde_json::from_str(&text).map_err(|_| ErrorCode::BadRequest.with(expected)));
+        match socket.recv().await? {
+            Ok(Message::Text(text)) => {
+                let expected = "A frame is {token}, {subscribe, after} or {unsubscribe}.";
+                return Some(serde_json::from_str(&text).map_err(|_| ErrorCode::BadRequest.with(expected)));
+            }
+            Ok(_) => {}
+            Err(error) => {
+                let is_large =
+                    matches!(error.into_inner().downcast_ref(), Some(tungstenite::Error::Capacity(_)));
+                let limit = MAX_CLIENT_FRAME_BYTES >> 10;
+                return is_large
+                    .then(|| Err(ErrorCode::TooLarge.with(format!("The frame is over {limit} KiB."))));
+            }
         }
     }
 }
 
 async fn send(socket: &mut WebSocket, frame: &HostFrame) -> bool {
     let json = serde_json::to_string(frame).expect("a frame is plain JSON");
-    matches!(timeout(PATIENCE, socket.send(Message::text(json))).await, Ok(Ok(())))
+    let sent = timeout(PATIENCE, socket.send(Message::text(json))).await;
+    if sent.is_err() {
+        tracing::warn!("dropped a client that took no frame for {} s. It can resume", PATIENCE.as_secs());
+    }
+    matches!(sent, Ok(Ok(())))
 }

@@ -3,6 +3,8 @@
 mod events;
 mod guard;
 mod page;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 

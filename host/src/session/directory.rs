@@ -9,13 +9,14 @@ use std::{
 use futures::future::join_all;
 use shared::{ids::SessionId, rpc::RpcError};
 
-use super::{Session, SessionHandle, now, prompt::RequestLocks};
+use super::{Session, SessionHandle, abandoned::Failed, now, prompt::RequestLocks};
 use crate::{Host, store::Write};
 
 #[derive(Default)]
 pub struct Sessions {
     open: Mutex<HashMap<SessionId, SessionHandle>>,
     pub(super) requests: RequestLocks,
+    pub(super) failed: Failed,
     /// Tabs that open at once must agree on one blank session.
     pub(super) finding_blank: tokio::sync::Mutex<()>,
 }
@@ -23,6 +24,10 @@ pub struct Sessions {
 impl Sessions {
     fn lock(&self) -> MutexGuard<'_, HashMap<SessionId, SessionHandle>> {
         self.open.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn is_open(&self, id: &SessionId) -> bool {
+        self.lock().contains_key(id)
     }
 
     pub(super) fn forget(&self, id: &SessionId) {
@@ -53,19 +58,17 @@ impl Host {
     }
 
     pub(crate) async fn session(self: &Arc<Self>, id: &SessionId) -> Result<SessionHandle, RpcError> {
+        self.open_session(id).await.inspect(SessionHandle::expect_more)
+    }
+
+    /// Unless somebody asks for it too, it is free for other processes as soon as it is unused.
+    pub(super) async fn open_session(self: &Arc<Self>, id: &SessionId) -> Result<SessionHandle, RpcError> {
         if let Some(session) = self.sessions.lock().get(id) {
             return Ok(session.clone());
         }
         let record = self.store.record(id).await?;
         let mut open = self.sessions.lock();
         Ok(open.entry(id.clone()).or_insert_with(|| SessionHandle::spawn(self.clone(), record)).clone())
-    }
-
-    /// Opening a session recovers it. One that a living process owns refuses to open, and is left alone.
-    pub(crate) async fn recover_sessions(self: &Arc<Self>) -> Result<(), RpcError> {
-        let running = self.store.running_sessions().await?;
-        join_all(running.iter().map(async |id| self.session(id).await?.call(|_| ()).await)).await;
-        Ok(())
     }
 
     pub(crate) async fn interrupt_sessions(&self) {

@@ -39,6 +39,8 @@ pub struct Feed(Arc<watch::Sender<Live>>);
 struct Live {
     committed: Seq,
     texts: BTreeMap<(Seq, Channel), LiveText>,
+    /// Why the session's work stopped, until the log can say so.
+    failure: Option<RpcError>,
 }
 
 #[derive(Default)]
@@ -80,9 +82,17 @@ impl Feeds {
 impl Feed {
     pub(super) fn committed(&self, state: &SessionState) {
         self.0.send_modify(|live| {
-            live.committed = state.seq;
+            (live.committed, live.failure) = (state.seq, None);
             live.texts.retain(|(anchor, _), _| state.is_streaming(*anchor));
         });
+    }
+
+    pub(super) fn failure(&self) -> Option<RpcError> {
+        self.0.borrow().failure.clone()
+    }
+
+    pub(super) fn set_failure(&self, failure: Option<RpcError>) {
+        self.0.send_modify(|live| live.failure = failure);
     }
 
     pub fn write(&self, anchor: Seq, channel: Channel, text: &str) {
@@ -125,7 +135,7 @@ impl Live {
 }
 
 impl Host {
-    /// Sends every event after `seen`, and live text, until `frames` closes.
+    /// Sends every event after `seen`, live text, and any failure that stops the work, until `frames` closes.
     pub(crate) async fn follow(
         &self,
         id: &SessionId,
@@ -136,12 +146,12 @@ impl Host {
         let feed = self.feeds.of(id);
         let mut changes = feed.0.subscribe();
         let mut sent = BTreeMap::new();
-        let mut polling = true;
+        let (mut polling, mut told) = (true, None);
         while !frames.is_closed() {
             // Taken before the events are read, so that every delta's anchor is sent ahead of it.
-            let (committed, deltas) = {
+            let (committed, deltas, failure) = {
                 let live = changes.borrow_and_update();
-                (live.committed, live.deltas(id, &mut sent))
+                (live.committed, live.deltas(id, &mut sent), live.failure.clone())
             };
             while polling || seen < committed {
                 let events = self.store.events_after(session, seen).await?;
@@ -149,6 +159,10 @@ impl Host {
                 seen = last.seq;
                 let _ = frames.send(HostFrame::Events { session_id: id.clone(), events }).await;
             }
+            if let Some(failure) = failure.clone().filter(|_| failure != told) {
+                let _ = frames.send(HostFrame::Refused(failure)).await;
+            }
+            told = failure;
             if deltas.is_empty() {
                 polling = timeout(POLL_INTERVAL, changes.changed()).await.is_err();
                 continue;

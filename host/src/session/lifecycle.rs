@@ -6,10 +6,11 @@ use futures::FutureExt;
 use shared::{
     command::{CommandDone, CommandKind},
     event::{EventBody, TurnOutcome},
+    ids::Seq,
     live::Channel,
     message::{AssistantMessage, Author, Part, StopReason, ToolResult, Usage, UserMessage},
     rpc::RpcError,
-    state::QueuedPrompt,
+    state::{OpenRequest, QueuedPrompt},
     units::Usd,
 };
 use tokio::sync::oneshot;
@@ -172,7 +173,7 @@ impl Session {
         self.stop_children()
     }
 
-    /// Closes what the session's last owner left open.
+    /// Closes what a dead process, or a failed commit, left open.
     pub(super) async fn recover(&mut self) -> Result<(), RpcError> {
         if self.state.fork == Some(self.state.seq) {
             self.run_hooks(|hook, session| hook.forked(session));
@@ -181,19 +182,20 @@ impl Session {
             return Ok(());
         }
         self.frozen_clock = Some(self.state.time);
+        let failure = self.handle.feed().failure().map(|failure| failure.message);
         for invocation_id in self.state.commands.clone() {
-            let text = Some(INTERRUPTED_COMMAND.into());
+            let text = Some(failure.clone().unwrap_or_else(|| INTERRUPTED_COMMAND.into()));
             self.append(EventBody::CommandDone(CommandDone {
                 invocation_id,
                 kind: CommandKind::Error,
                 text,
             }));
         }
-        if let Some(request) = self.state.turn.as_ref().and_then(|turn| turn.request.clone()) {
+        if let Some(request) = self.open_request().filter(|request| self.streamed(request.seq).is_empty()) {
             let partial = self.handle.host().store.partial_answer(self.handle.key(), request.seq).await?;
             self.keep_partial_answer(partial);
         }
-        self.end_turn(TurnOutcome::Interrupted);
+        self.end_turn(failure.map_or(TurnOutcome::Interrupted, |message| TurnOutcome::Failed { message }));
         self.stand_down();
         self.frozen_clock = None;
         Ok(())
@@ -223,9 +225,7 @@ impl Session {
             if !matches!(outcome, TurnOutcome::Failed { .. }) {
                 self.charge_broken_request();
             }
-            let [text, reasoning] =
-                [Channel::Text, Channel::Reasoning].map(|of| feed.read(request.seq, of, 0));
-            self.keep_partial_answer(PartialAnswer { text, reasoning });
+            self.keep_partial_answer(self.streamed(request.seq));
         }
         for call in turn.calls {
             let cause = match outcome {
@@ -248,10 +248,8 @@ impl Session {
 
     /// A provider bills what it streamed before the request broke off, and reports none of it.
     pub(crate) fn charge_broken_request(&mut self) -> Option<Usage> {
-        let request = self.state.turn.as_ref()?.request.as_ref()?.seq;
-        let streamed =
-            [Channel::Text, Channel::Reasoning].map(|of| self.handle.feed().read(request, of, 0).len());
-        let output = Some(estimate_tokens(streamed.iter().sum())).filter(|output| output.0 > 0)?;
+        let PartialAnswer { text, reasoning } = self.streamed(self.open_request()?.seq);
+        let output = Some(estimate_tokens(text.len() + reasoning.len())).filter(|output| output.0 > 0)?;
         let usage = Usage {
             input: self.state.context.unwrap_or_default(),
             output,
@@ -266,9 +264,19 @@ impl Session {
         Some(usage)
     }
 
+    /// The request whose answer is streaming.
+    pub(super) fn open_request(&self) -> Option<&OpenRequest> {
+        self.state.turn.as_ref()?.request.as_ref()
+    }
+
+    fn streamed(&self, request: Seq) -> PartialAnswer {
+        let [text, reasoning] =
+            [Channel::Text, Channel::Reasoning].map(|of| self.handle.feed().read(request, of, 0));
+        PartialAnswer { text, reasoning }
+    }
+
     fn keep_partial_answer(&mut self, partial: PartialAnswer) {
-        let request = self.state.turn.as_ref().and_then(|turn| turn.request.clone());
-        if let Some(request) = request.filter(|_| !partial.is_empty()) {
+        if let Some(request) = self.open_request().cloned().filter(|_| !partial.is_empty()) {
             self.append(EventBody::AssistantMessage(AssistantMessage {
                 text: partial.text,
                 reasoning: partial.reasoning,

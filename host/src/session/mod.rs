@@ -2,6 +2,7 @@
 //!
 //! Everything else reaches it through [`SessionHandle::call`], which returns once the call's events are on disk.
 
+mod abandoned;
 mod directory;
 mod feed;
 mod lifecycle;
@@ -85,8 +86,7 @@ impl Session {
     /// The state changes at once. Clients hear of it after the commit.
     pub fn append(&mut self, body: EventBody) -> Seq {
         let event = Event { seq: self.state.seq.next(), time: self.frozen_clock.unwrap_or_else(now), body };
-        let request =
-            self.state.turn.as_ref().and_then(|turn| turn.request.as_ref()).map(|request| request.seq);
+        let request = self.open_request().map(|request| request.seq);
         self.state.apply(&event);
         self.uncommitted.ends_request |= request.is_some_and(|request| !self.state.is_streaming(request));
         self.uncommitted.events.push(event);

@@ -28,6 +28,8 @@ use crate::{
 const MIB: usize = 1024 * 1024;
 const MAX_TEXT_BYTES: usize = 8 * MIB;
 const MAX_QUEUED_PROMPTS: usize = 200;
+/// The queue is part of the state, which each commit writes anew.
+const MAX_QUEUED_MIB: usize = 32;
 
 pub(super) async fn prompt(host: Arc<Host>, prompt: Prompt) -> Result<Accepted, RpcError> {
     check_text(&prompt.content)?;
@@ -59,11 +61,7 @@ impl Session {
     pub fn send(&mut self, content: Vec<Part>, mode: PromptMode) -> Result<(), RpcError> {
         self.refuse_if_child()?;
         self.model()?;
-        if self.state.queue.len() >= MAX_QUEUED_PROMPTS {
-            let message =
-                format!("{MAX_QUEUED_PROMPTS} prompts are already queued. Remove some, or let them run.");
-            return Err(ErrorCode::TooLarge.with(message));
-        }
+        self.check_room(&content)?;
         if self.is_idle() && self.state.queue.is_empty() {
             self.start_turn(Author::User);
             self.append(EventBody::UserMessage(UserMessage { content, source: Author::User, queued: None }));
@@ -72,6 +70,18 @@ impl Session {
             self.release_queue();
         }
         Ok(())
+    }
+
+    fn check_room(&self, content: &[Part]) -> Result<(), RpcError> {
+        let parts = self.state.queue.iter().flat_map(|prompt| &prompt.content).chain(content);
+        let excess = if self.state.queue.len() >= MAX_QUEUED_PROMPTS {
+            format!("{MAX_QUEUED_PROMPTS} prompts are already queued.")
+        } else if parts.filter_map(Part::as_text).map(str::len).sum::<usize>() > MAX_QUEUED_MIB * MIB {
+            format!("The queued prompts would be over {MAX_QUEUED_MIB} MiB.")
+        } else {
+            return Ok(());
+        };
+        Err(ErrorCode::TooLarge.with(format!("{excess} Remove some, or let them run.")))
     }
 
     pub(crate) fn refuse_if_child(&self) -> Result<(), RpcError> {

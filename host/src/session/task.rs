@@ -5,7 +5,10 @@ use std::{
     mem,
     panic::{AssertUnwindSafe, catch_unwind},
     path::Path,
-    sync::{Arc, OnceLock},
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, Ordering},
+    },
     time::Duration,
 };
 
@@ -30,6 +33,8 @@ use crate::{
 
 /// How long an unused session stays in memory, and so stays locked against other processes.
 const IDLE_LIMIT: Duration = Duration::from_secs(5);
+/// The same for one that was opened only to be recovered.
+const RECOVERED_IDLE_LIMIT: Duration = Duration::from_millis(5);
 const JOBS_PER_COMMIT: usize = 64;
 
 type Job = Box<dyn FnOnce(&mut Session) -> Answer + Send>;
@@ -46,23 +51,21 @@ struct Address {
     mailbox: mpsc::UnboundedSender<Job>,
     /// Why the task ended, if it did so before its time.
     failure: OnceLock<RpcError>,
+    expects_more: AtomicBool,
 }
 
 impl SessionHandle {
     pub(super) fn spawn(host: Arc<Host>, record: SessionRecord) -> Self {
         let (mailbox, mut jobs) = mpsc::unbounded_channel();
         let feed = host.feeds.of(&record.id);
-        let handle = Self(Arc::new(Address { host, record, feed, mailbox, failure: OnceLock::new() }));
+        let (failure, expects_more) = Default::default();
+        let handle = Self(Arc::new(Address { host, record, feed, mailbox, failure, expects_more }));
         let own = handle.clone();
         tokio::spawn(async move {
             let ended = AssertUnwindSafe(serve(&own, &mut jobs)).catch_unwind().await;
-            // Memory may now be ahead of the disk. It is thrown away, and the next use starts from the disk.
             if let Err(failure) = ended.unwrap_or_else(|_| Err(defect())) {
-                if failure.code != ErrorCode::SessionBusy {
-                    tracing::error!("session {}: {failure}", own.id());
-                }
-                own.0.failure.get_or_init(|| failure);
-                own.host().sessions.forget(own.id());
+                own.0.failure.get_or_init(|| failure.clone());
+                own.host().abandon(&own, failure).await;
             }
         });
         handle
@@ -105,6 +108,14 @@ impl SessionHandle {
 
     pub(crate) fn feed(&self) -> &Feed {
         &self.0.feed
+    }
+
+    pub(super) fn expect_more(&self) {
+        self.0.expects_more.store(true, Ordering::Relaxed);
+    }
+
+    fn idle_limit(&self) -> Duration {
+        if self.0.expects_more.load(Ordering::Relaxed) { IDLE_LIMIT } else { RECOVERED_IDLE_LIMIT }
     }
 
     /// The directory, the task and the session hold one each.
@@ -158,7 +169,7 @@ async fn serve(handle: &SessionHandle, mailbox: &mut mpsc::UnboundedReceiver<Job
             listed = summary;
         }
         answers.into_iter().for_each(|answer| answer());
-        while timeout(IDLE_LIMIT, mailbox.recv_many(&mut jobs, JOBS_PER_COMMIT)).await.is_err() {
+        while timeout(handle.idle_limit(), mailbox.recv_many(&mut jobs, JOBS_PER_COMMIT)).await.is_err() {
             if mailbox.is_empty() && host.sessions.retire(handle, || drop(lock.take())) {
                 return Ok(());
             }

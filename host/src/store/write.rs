@@ -1,6 +1,6 @@
 //! The one writer. Whatever is waiting when it is free shares a transaction, and so one `fsync`.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, slice};
 
 use shared::{
     event::Event,
@@ -80,8 +80,14 @@ impl Writer {
                 closed.run_until_cancelled(waiting.recv_many(&mut batch, WRITES_PER_COMMIT)).await
             {
                 let outcome = commit_all(&mut connection, &batch).await;
-                for (_, done) in batch.drain(..) {
-                    let _ = done.send(outcome.clone());
+                // One write that is too large for the disk, or meets damage, must not take the others with it.
+                let is_shared_failure = batch.len() > 1 && matches!(outcome, Ok(Err(_)));
+                for waiting in batch.drain(..) {
+                    let own = match is_shared_failure {
+                        true => commit_all(&mut connection, slice::from_ref(&waiting)).await,
+                        false => outcome.clone(),
+                    };
+                    let _ = waiting.1.send(own.flatten());
                 }
             }
             if let Err(error) = connection.close().await {
@@ -106,7 +112,12 @@ impl Writer {
 
 /// Plain statements, not sqlx's transaction: on a full disk SQLite rolls back by itself, which
 /// would leave sqlx's count of open transactions wrong for good.
-async fn commit_all(db: &mut SqliteConnection, batch: &[Waiting]) -> Result<(), StoreError> {
+///
+/// The outer error is that no transaction could begin, which is no write's fault.
+async fn commit_all(
+    db: &mut SqliteConnection,
+    batch: &[Waiting],
+) -> Result<Result<(), StoreError>, StoreError> {
     query("BEGIN IMMEDIATE").execute(&mut *db).await?;
     let outcome = async {
         for (write, _) in batch {
@@ -119,7 +130,7 @@ async fn commit_all(db: &mut SqliteConnection, batch: &[Waiting]) -> Result<(), 
     if outcome.is_err() {
         let _ = query("ROLLBACK").execute(db).await;
     }
-    outcome
+    Ok(outcome)
 }
 
 async fn execute(db: &mut SqliteConnection, write: &Write) -> Result<(), StoreError> {

@@ -1,6 +1,9 @@
 //! Markdown files as slash commands.
 
-use std::path::{Path, PathBuf};
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
 
 use anyhow::ensure;
 use shared::{command::is_valid_name, event::PromptMode, goal::TermsPatch, message::Part};
@@ -65,12 +68,15 @@ fn read_all(place: &Place, notes: &mut Vec<String>) -> Vec<CommandFile> {
     for shelf in reader.shelves("commands") {
         let mut folders = vec![(shelf.folder.clone(), 1)];
         while let Some((folder, depth)) = folders.pop() {
-            let entries = reader.entries(&shelf, &folder);
+            let entries = match depth > MAX_DEPTH {
+                true => Err(io::Error::other(format!("it is more than {MAX_DEPTH} folders deep"))),
+                false => reader.entries(&shelf, &folder),
+            };
             let unreadable =
                 |error| notes.push(format!("{} cannot be read: {error}.", place.name_of(&folder)));
             let (inner, paths): (Vec<PathBuf>, _) =
                 entries.map_err(unreadable).unwrap_or_default().into_iter().partition(|path| path.is_dir());
-            folders.extend(inner.into_iter().filter(|_| depth < MAX_DEPTH).map(|inner| (inner, depth + 1)));
+            folders.extend(inner.into_iter().map(|inner| (inner, depth + 1)));
             files.extend(paths.iter().filter_map(|path| {
                 let (name, file) = (name_of(&shelf, path)?, place.name_of(path));
                 let text = reader.text(shelf.in_project, path).map_err(Into::into);

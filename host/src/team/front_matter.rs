@@ -6,6 +6,10 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, bail, ensure};
+use similar::get_close_matches;
+
+/// `chek` is this like `check`, and `project` is less like `protect`.
+const MISSPELT_LIKENESS: f32 = 0.86;
 
 pub(super) struct Document<'a> {
     /// Keys are in lower case, with `-` for `_`.
@@ -14,6 +18,7 @@ pub(super) struct Document<'a> {
 }
 
 pub(super) struct Field<'a> {
+    pub line: usize,
     /// What follows the colon.
     first: &'a str,
     /// The indented lines and list items under it.
@@ -44,13 +49,25 @@ impl<'a> Document<'a> {
                         fields.iter().all(|(other, _)| *other != key),
                         "line {number}: `{key}` is given twice"
                     );
-                    fields.push((key, Field { first: value.trim(), rest: Vec::new() }));
+                    fields.push((key, Field { line: number, first: value.trim(), rest: Vec::new() }));
                 }
                 _ => bail!("line {number}: expected `key: value`, or --- to close the front matter"),
             }
         };
         let header: usize = text.split_inclusive('\n').take(end).map(str::len).sum();
         Ok(Self { fields: fields.into_iter().collect(), body: text[header..].trim() })
+    }
+
+    /// Other programs' keys are let be, but not one that is nearly a `known` key which the file lacks.
+    pub fn refuse_misspelt(&self, known: &[&str]) -> anyhow::Result<()> {
+        let lacking: Vec<&str> =
+            known.iter().copied().filter(|key| !self.fields.contains_key(*key)).collect();
+        for (key, field) in self.fields.iter().filter(|(key, _)| !known.contains(&key.as_str())) {
+            if let [meant] = get_close_matches(key.as_str(), &lacking, 1, MISSPELT_LIKENESS)[..] {
+                bail!("line {}: `{key}` is not a key, but `{meant}` is", field.line);
+            }
+        }
+        Ok(())
     }
 
     pub fn text(&self, key: &str) -> Option<String> {

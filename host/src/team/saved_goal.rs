@@ -16,6 +16,8 @@ const OTHER_KEYS: [&str; 5] = ["goal", "judge", "name", "description", "argument
 
 /// Everything but the objective. `None`: it is an ordinary command.
 pub(super) fn terms(document: &Document) -> anyhow::Result<Option<TermsPatch>> {
+    let known = [&PROOF_KEYS[..], &BUDGET_KEYS, &OTHER_KEYS].concat();
+    document.refuse_misspelt(&known)?;
     let terms = [&PROOF_KEYS[..], &BUDGET_KEYS, &["goal", "judge"]].concat();
     for (above, field) in &document.fields {
         if let Some(key) = field.indented_keys().find(|key| terms.contains(&key.as_str())) {
@@ -31,9 +33,8 @@ pub(super) fn terms(document: &Document) -> anyhow::Result<Option<TermsPatch>> {
         };
     }
     // A misspelt budget or check must not be dropped in silence.
-    let known = [&PROOF_KEYS[..], &BUDGET_KEYS, &OTHER_KEYS].concat();
-    if let Some(key) = document.fields.keys().find(|key| !known.contains(&key.as_str())) {
-        bail!("a goal has no `{key}`. It may have: {}", known.join(", "));
+    if let Some((key, field)) = document.fields.iter().find(|(key, _)| !known.contains(&key.as_str())) {
+        bail!("line {}: a goal has no `{key}`. It may have: {}", field.line, known.join(", "));
     }
     let checks = [list(document, "check")?, list(document, "checks")?].concat();
     ensure!(

@@ -85,6 +85,7 @@ impl Skill {
         let file = file.context("it has no SKILL.md")?;
         let text = reader.text(shelf.in_project, &file)?;
         let document = Document::parse(&text)?;
+        document.refuse_misspelt(&["name", "description", "disable-model-invocation"])?;
         if document.flag("disable-model-invocation")? == Some(true) {
             bail!("it sets disable-model-invocation");
         }

@@ -74,6 +74,6 @@ pub(super) async fn demo(
         "The demo is playing at {page}\nIts project is {}. Ctrl+C ends it, and removes that.",
         project.display()
     );
-    options.open(page);
+    options.open(page, &host.models);
     listening.serve(host).await
 }

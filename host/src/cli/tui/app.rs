@@ -113,6 +113,9 @@ impl App {
                 self.session.take_events(&events);
             }
             HostFrame::Delta(delta) => self.session.take_delta(delta),
+            HostFrame::Refused(error) if matches!(error.code, ErrorCode::Storage | ErrorCode::Internal) => {
+                self.error = Some(error);
+            }
             HostFrame::Refused(error) => self.lost = Some(error),
             HostFrame::Ready if self.lost.take().is_some() => {
                 self.session.loading_older = false;

@@ -8,7 +8,7 @@ use std::{
     io::{self, Read, Write},
     os::{
         fd::OwnedFd,
-        unix::fs::{MetadataExt, fchown},
+        unix::fs::{FileExt, MetadataExt, fchown},
     },
     path::Path,
 };
@@ -116,7 +116,10 @@ pub(super) fn store(real: &Path, content: &[u8]) -> io::Result<()> {
             swapped => return swapped,
         }
     }
-    file.write_all(content)?;
+    // It grows first, so that a full disk leaves it as it was.
+    let (start, growth) = content.split_at(content.len().min(old.len() as usize));
+    file.write_all_at(growth, old.len()).inspect_err(|_| drop(file.set_len(old.len())))?;
+    file.write_all(start)?;
     file.set_len(content.len() as u64)?;
     file.sync_data()
 }
