@@ -3,6 +3,7 @@
 use std::{fmt, ops::Deref};
 
 use serde_json::{Value, json};
+use shared::state::SessionState;
 
 use crate::{Socket, eventually};
 
@@ -60,7 +61,11 @@ impl Api {
     }
 
     pub async fn try_call(&self, method: &str, body: Value) -> Result<Value, Refusal> {
-        let response = self.request(method).json(&body).send().await.expect("the host answers");
+        Self::outcome(self.request(method).json(&body)).await
+    }
+
+    pub async fn outcome(request: reqwest::RequestBuilder) -> Result<Value, Refusal> {
+        let response = request.send().await.expect("the host answers");
         let status = response.status().as_u16();
         let value: Value = response.json().await.expect("the answer is JSON");
         let text = |field: &str| value[field].as_str().unwrap_or_default().to_owned();
@@ -139,6 +144,10 @@ impl Session {
         self.call("session.cancel", json!({})).await;
     }
 
+    pub async fn state(&self) -> Value {
+        self.call("session.get", json!({})).await["state"].take()
+    }
+
     pub async fn goal(&self) -> Value {
         self.call("goal.get", json!({})).await["goal"].take()
     }
@@ -190,6 +199,12 @@ impl Log {
     /// The text of each tool result.
     pub fn results(&self) -> Vec<&str> {
         self.all("tool/result").iter().map(|result| result["content"][0]["text"].as_str().unwrap()).collect()
+    }
+
+    pub fn fold(&self) -> SessionState {
+        let mut state = SessionState::default();
+        self.iter().for_each(|event| state.apply(&serde_json::from_str(&event.to_string()).unwrap()));
+        state
     }
 
     pub fn has_model_surface(&self) -> bool {

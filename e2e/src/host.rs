@@ -18,7 +18,7 @@ use tokio::{
     time::timeout,
 };
 
-use crate::{Api, wait::PATIENCE};
+use crate::{Api, eventually, wait::PATIENCE};
 
 /// The folders and settings of a host that has not started yet.
 pub struct Setup {
@@ -29,6 +29,8 @@ pub struct Setup {
     subcommand: &'static str,
     args: Vec<String>,
     env: Vec<(String, String)>,
+    /// A program and its arguments, to which the binary and its own are added.
+    pub wrapper: Vec<String>,
 }
 
 /// It derefs to its [`Api`].
@@ -74,7 +76,7 @@ impl Setup {
         self
     }
 
-    /// Adds the commands of `src/bin/goalpost-under-test.rs`.
+    /// Adds the commands and the tool of `src/bin/goalpost-under-test.rs`.
     pub fn probes(self) -> Self {
         self.env("GOALPOST_TEST_PROBES", "1")
     }
@@ -101,6 +103,10 @@ impl Setup {
         self.home().join(".local/share/goalpost")
     }
 
+    pub fn database(&self) -> PathBuf {
+        self.data_dir().join("goalpost.db")
+    }
+
     pub fn config_file(&self) -> PathBuf {
         self.home().join(".config/goalpost/config.toml")
     }
@@ -115,11 +121,40 @@ impl Setup {
 
     /// Runs a statement on the database behind the host's back, and counts the rows it returns.
     pub async fn sql(&self, statement: &'static str) -> usize {
-        let options = SqliteConnectOptions::new().filename(self.data_dir().join("goalpost.db"));
+        let options = SqliteConnectOptions::new().filename(self.database());
         let mut db = options.connect().await.unwrap();
         let rows = sqlx::raw_sql(statement).fetch_all(&mut db).await.unwrap();
         db.close().await.unwrap();
         rows.len()
+    }
+
+    pub async fn assert_sound(&self) {
+        let faults = "SELECT 1 FROM pragma_integrity_check WHERE integrity_check != 'ok'
+            UNION ALL SELECT 1 FROM pragma_foreign_key_check";
+        assert_eq!(self.sql(faults).await, 0, "the database fails its integrity check");
+    }
+
+    /// The `/proc` folders of the host, and of all that it started: their environments name this home.
+    pub fn processes(&self) -> Vec<PathBuf> {
+        let home = self.home().display().to_string();
+        let is_ours = |process: &PathBuf| {
+            fs::read(process.join("environ")).is_ok_and(|it| String::from_utf8_lossy(&it).contains(&home))
+        };
+        fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path()).filter(is_ours).collect()
+    }
+
+    pub async fn until_no_process(&self) {
+        let check = async || match self.processes().first() {
+            Some(left) => Err(format!("{left:?} is {:?}", fs::read_to_string(left.join("cmdline")))),
+            None => Ok(()),
+        };
+        eventually("every process to end", check).await;
+    }
+
+    /// Runs the binary to its end. Returns its exit code, and all that it printed.
+    pub async fn goalpost(&self, args: &[&str]) -> (i32, String) {
+        let output = timeout(PATIENCE, self.command().args(args).output()).await.expect("it ends").unwrap();
+        (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
     }
 
     pub fn log_file(&self) -> PathBuf {
@@ -134,7 +169,9 @@ impl Setup {
     /// The binary, in the workspace, with these folders and this configuration.
     pub fn command(&self) -> Command {
         write_file(&self.config_file(), format!("{}{}", self.keys, self.tables).as_bytes());
-        let mut command = Command::new(binary());
+        let mut words = self.wrapper.iter().map(PathBuf::from).chain([binary()]);
+        let mut command = Command::new(words.next().unwrap());
+        command.args(words);
         command.env_clear().env("HOME", self.home()).env("PATH", env::var_os("PATH").unwrap_or_default());
         command
             .envs(self.env.iter().cloned())
@@ -172,6 +209,7 @@ impl Host {
             subcommand: "serve",
             args: Vec::new(),
             env: Vec::new(),
+            wrapper: Vec::new(),
         };
         fs::create_dir_all(setup.workspace()).unwrap();
         setup

@@ -16,3 +16,8 @@ pub use self::{
     socket::Socket,
     wait::{eventually, until},
 };
+
+#[track_caller]
+pub fn has(text: impl AsRef<str>, part: &str) {
+    assert!(text.as_ref().contains(part), "no `{part}` in: {:.3000}", text.as_ref());
+}

@@ -111,6 +111,18 @@ mod tests {
         }
     }
 
+    proptest::proptest! {
+        #[test]
+        fn a_line_is_its_name_and_its_arguments_and_nothing_else(text in "/?[a-zA-Z/_ \\t\\n\u{3000}修-]{0,12}(?s:.){0,8}") {
+            let Some(CommandLine { name, args }) = CommandLine::parse(&text) else {
+                assert!(!text.starts_with('/'));
+                return Ok(());
+            };
+            assert_eq!(format!("/{name}{}", args.unwrap_or_default()), text);
+            assert!(!name.contains(char::is_whitespace) && args.is_none_or(|args| args.starts_with(char::is_whitespace)));
+        }
+    }
+
     #[test]
     fn only_a_lone_text_block_with_a_leading_slash_is_a_candidate() {
         let image = Block::Image { media_type: ImageType::Png, data: "/goal".into() };

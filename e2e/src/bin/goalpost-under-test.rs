@@ -1,11 +1,12 @@
 //! The `goalpost` binary, built here so that tests never run a stale one. On request it also has
-//! commands that end in ways no real one can be made to.
+//! commands and a tool that end in ways no real one can be made to.
 
-use std::{future::pending, process::ExitCode};
+use std::{collections::BTreeMap, future::pending, process::ExitCode};
 
 use goalpost::{
     DuplicateName, Registry,
     commands::{Command, Success},
+    tools::{Call, Output, Tool, ToolError},
 };
 
 fn main() -> ExitCode {
@@ -26,5 +27,18 @@ fn add_probes(mut registry: Registry) -> Result<Registry, DuplicateName> {
         let text = args.trim().to_owned();
         Ok(async { Ok(text.into()) })
     }))?;
+    registry.tool(Defect)?;
     Ok(registry)
+}
+
+struct Defect;
+
+impl Tool for Defect {
+    const NAME: &'static str = "defect";
+    const DESCRIPTION: &'static str = "Panic.";
+    type Args = BTreeMap<String, String>;
+
+    async fn run(&self, _: &Call<'_>, _: Self::Args) -> Result<Output, ToolError> {
+        panic!("a probe's defect")
+    }
 }

@@ -5,16 +5,9 @@ async fn status(request: reqwest::RequestBuilder) -> u16 {
 }
 
 #[tokio::test]
-async fn only_the_health_check_needs_no_token() {
+async fn the_health_check_needs_no_token() {
     let host = Host::keyless().await;
     assert_eq!(status(host.http.get(host.url("/healthz"))).await, 200);
-    for method in ["session.list", "session.create", "goal.get", "no.such.method"] {
-        let post = || host.http.post(host.url(&format!("/api/{method}"))).body("{}");
-        assert_eq!(status(post()).await, 401, "{method}");
-        assert_eq!(status(post().bearer_auth("wrong")).await, 401, "{method}");
-        assert_eq!(status(post().header("authorization", "Bearer ")).await, 401, "{method}");
-    }
-    assert_eq!(host.call("session.list", json!({ "includeBlank": true })).await, json!({ "sessions": [] }));
 }
 
 #[tokio::test]

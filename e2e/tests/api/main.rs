@@ -3,7 +3,6 @@
 mod access;
 mod commands;
 mod compaction;
-mod crashes;
 mod goal;
 mod installation;
 mod language;

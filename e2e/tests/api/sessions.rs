@@ -54,20 +54,3 @@ async fn the_stored_state_can_be_rebuilt_from_the_log() {
     host.setup.sql("UPDATE sessions SET state = NULL").await;
     assert_eq!(session.call("session.get", json!({})).await, stored);
 }
-
-#[tokio::test]
-async fn a_failed_commit_is_a_503_and_leaves_nothing_behind() {
-    let host = Host::keyless().await;
-    let session = host.new_session().await;
-    host.setup
-        .sql("CREATE TRIGGER broken BEFORE UPDATE ON sessions BEGIN SELECT RAISE(ROLLBACK, 'worn out'); END")
-        .await;
-    let refusal = session.try_prompt("/goal lost").await.unwrap_err();
-    assert_eq!((refusal.status, refusal.code.as_str()), (503, "storage"));
-    assert!(refusal.message.contains("worn out"), "{refusal:?}");
-
-    host.setup.sql("DROP TRIGGER broken").await;
-    session.prompt("/goal kept").await;
-    assert_eq!(session.goal().await["objective"], "kept");
-    assert_eq!(session.log().await.len(), 3);
-}

@@ -3,9 +3,9 @@ use std::{fs, os::unix::fs::PermissionsExt};
 use goalpost_e2e::*;
 
 async fn refusal(setup: &Setup, args: &[&str]) -> String {
-    let output = setup.command().args(["serve", "--no-open"]).args(args).output().await.unwrap();
-    assert_eq!(output.status.code(), Some(1));
-    String::from_utf8(output.stderr).unwrap()
+    let (code, said) = setup.goalpost(&[&["serve", "--no-open"], args].concat()).await;
+    assert_eq!(code, 1, "{said}");
+    said
 }
 
 #[tokio::test]
@@ -37,15 +37,8 @@ async fn a_second_serve_hands_its_workspace_to_the_first() {
 }
 
 #[tokio::test]
-async fn a_configuration_with_a_bom_and_crlf_is_read() {
-    let host = Host::setup().key("\u{feff}# 配置\r\npermissions = \"plan\"\r").start().await;
-    assert_eq!(host.call("host.info", json!({})).await["permissions"], "plan");
-}
-
-#[tokio::test]
 async fn bad_configuration_fails_at_start_and_names_its_place() {
     for (line, cause) in [
-        ("modle = \"a/b\"", "config.toml, line 2: unknown field `modle`"),
         ("model = \"smollm2\"", "line 2: `smollm2` is not a model name"),
         ("model = \"nowhere/b\"", "nowhere"),
         ("permissions = \"yolo\"", "line 2: unknown variant `yolo`"),
@@ -62,17 +55,5 @@ async fn a_port_in_use_is_named() {
     let first = Host::keyless().await;
     let message = refusal(&Host::setup(), &["--listen", &first.address]).await;
     assert!(message.contains(&first.address) && message.contains("in use"), "{message}");
-}
-
-#[tokio::test]
-async fn a_database_from_a_newer_version_is_refused_untouched() {
-    let mut host = Host::keyless().await;
-    host.setup
-        .sql("INSERT INTO _sqlx_migrations VALUES (9999, 'future', CURRENT_TIMESTAMP, 1, x'00', 0)")
-        .await;
-    host.terminate().await;
-    let database = host.setup.data_dir().join("goalpost.db");
-    let before = fs::read(&database).unwrap();
-    assert!(refusal(&host.setup, &["--listen", "127.0.0.1:0"]).await.contains("a newer Goalpost"));
-    assert!(fs::read(&database).unwrap() == before);
+    first.new_session().await.prompt("/help").await;
 }

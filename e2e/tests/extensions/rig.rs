@@ -120,11 +120,6 @@ pub async fn until_ended(setup: &Setup, pid_file: &str) {
 }
 
 #[track_caller]
-pub fn has(text: impl AsRef<str>, part: &str) {
-    assert!(text.as_ref().contains(part), "no `{part}` in: {:.3000}", text.as_ref());
-}
-
-#[track_caller]
 pub fn lacks(text: impl AsRef<str>, part: &str) {
     assert!(!text.as_ref().contains(part), "`{part}` in: {:.3000}", text.as_ref());
 }

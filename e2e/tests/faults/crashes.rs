@@ -1,4 +1,6 @@
-use std::time::Duration;
+//! The end of a process, by `kill -9` or by SIGTERM.
+
+use std::process::Stdio;
 
 use goalpost_e2e::*;
 
@@ -59,51 +61,67 @@ async fn a_restart_disarms_the_goal_until_it_is_resumed() {
     }
 }
 
-/// `GOALPOST_KILLS` makes the run longer.
 #[tokio::test]
-async fn kills_at_seeded_moments_lose_nothing_and_leave_a_valid_conversation() {
-    let respond = |request: &Seen| match request.index % 4 {
-        _ if request.tools.is_empty() => Reply::text("notes"),
-        0 => Reply::call("write", json!({ "path": "a.txt", "content": request.index.to_string() })),
-        1 => Reply::call("bash", json!({ "command": "cat a.txt" }))
-            .and_call("read", json!({ "path": "a.txt" })),
-        _ => Reply::deltas(vec!["word "; 20]).paced(Duration::from_millis(1)),
-    };
-    let model = ScriptedModel::responding(respond).await.without_recording();
+async fn sigterm_closes_all_work_before_it_exits_and_leaves_one_file() {
+    let model = ScriptedModel::responding(|seen| match seen.last_text() {
+        "talk" => Reply::text("So far").hold(&Gate::new()),
+        "ask" => Reply::call("question", json!({ "question": "Which?" })),
+        _ => Reply::call("bash", json!({ "command": "setsid sleep 600 & touch started; sleep 600" })),
+    })
+    .await;
     let mut host = Host::with(&model).await;
-    let session = host.new_session().await;
-    let mut acknowledged = Vec::new();
-    let mut seed = 0x9e37_79b9_u32;
-    for kill in 0..std::env::var("GOALPOST_KILLS").map_or(20, |kills| kills.parse().unwrap()) {
-        seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
-        let work = async {
-            for (step, text) in
-                ["/compact", "/shell echo", "say", "/goal edit", "/goal --rounds 2", "say"].iter().enumerate()
-            {
-                let text = format!("{text} {kill}-{step}.");
-                if session.try_prompt(&text).await.is_ok() {
-                    acknowledged.push(format!("{kill}-{step}."));
-                }
-            }
-            std::future::pending::<()>().await;
-        };
-        let _ = tokio::time::timeout(Duration::from_millis((seed >> 24).into()), work).await;
-        host.restart().await;
-
-        let log = session.log().await;
-        for (start, end) in [
-            ("command/run", "command/done"),
-            ("turn/start", "turn/end"),
-            ("step/start", "step/end"),
-            ("tool/call", "tool/result"),
-        ] {
-            assert_eq!(log.count(start), log.count(end), "{start} after kill {kill}");
-        }
-        let stored = json!(log.0).to_string();
-        assert_eq!(acknowledged.iter().find(|mark| !stored.contains(&format!(" {mark}"))), None);
+    let (talking, asking, running) =
+        (host.new_session().await, host.new_session().await, host.new_session().await);
+    let mut socket = host.socket().await;
+    socket.send(json!({ "subscribe": talking.id })).await;
+    for (session, prompt) in [(&talking, "talk"), (&talking, "queued"), (&asking, "ask"), (&running, "run")] {
+        session.prompt(prompt).await;
     }
-    session.prompt("/goal clear").await;
-    assert_eq!(session.run("last").await.last("turn/end")["outcome"], "completed");
-    assert_eq!(model.violations(), [""; 0]);
-    assert_eq!(host.setup.sql("SELECT 1 FROM pragma_integrity_check WHERE integrity_check != 'ok'").await, 0);
+    socket.next_of("delta").await;
+    asking.logged("question/ask").await;
+    until("the command", async || host.setup.workspace().join("started").exists()).await;
+
+    assert!(host.terminate().await.success());
+    host.setup.until_no_process().await;
+    assert!(!host.setup.data_dir().join("goalpost.db-wal").exists());
+    assert_eq!(
+        (host.setup.sql("SELECT 1 FROM sessions WHERE running").await, host.setup.log()),
+        (0, String::new())
+    );
+    host.restart().await;
+    for session in [&talking, &asking, &running] {
+        assert_eq!(session.log().await.all("turn/end"), [&json!({ "outcome": "interrupted" })]);
+    }
+    assert_eq!(talking.log().await.last("assistant/message")["text"], "So far");
+    assert_eq!(talking.state().await["queue"][0]["content"][0]["text"], "queued");
+}
+
+#[tokio::test]
+async fn the_work_of_another_process_that_dies_is_closed_unasked_and_every_client_hears() {
+    let model = ScriptedModel::start([Reply::text("hm").hold(&Gate::new()), Reply::text("ok")]).await;
+    let host = Host::with(&model).await;
+    let mut socket = host.socket().await;
+    let mut owner = host
+        .setup
+        .command()
+        .args(["run", "/goal ship"])
+        .stderr(Stdio::null())
+        .stdout(Stdio::null())
+        .spawn()
+        .unwrap();
+    model.request(0).await;
+    let listed = socket.next_of("summary").await;
+    assert_eq!(listed["running"], true);
+    let session = host.session(listed["sessionId"].as_str().unwrap());
+
+    owner.kill().await.unwrap();
+    assert_eq!(socket.next_of("summary").await["running"], false);
+    assert_eq!(session.log().await.last("turn/end")["outcome"], "interrupted");
+    assert_eq!(
+        json!([host.listed().await[0]["running"], session.goal().await["armed"]]),
+        json!([false, false])
+    );
+    let lock = host.setup.data_dir().join("locks").join(&session.id);
+    until("the session to be free", async || !lock.exists()).await;
+    assert_eq!(host.setup.goalpost(&["run", "--continue", "more"]).await.0, 0);
 }

@@ -87,7 +87,7 @@ impl Agent {
     }
 
     pub async fn state(&self) -> Value {
-        self.session.call("session.get", json!({})).await["state"].take()
+        self.session.state().await
     }
 
     /// The state, once the turn is over or waits for a person.
@@ -138,11 +138,6 @@ pub async fn until_marked(marker: &str, count: usize) {
         if found == count { Ok(()) } else { Err(found) }
     };
     eventually(&format!("{count} marked processes"), check).await;
-}
-
-#[track_caller]
-pub fn has(text: impl AsRef<str>, part: &str) {
-    assert!(text.as_ref().contains(part), "no `{part}` in: {}", text.as_ref());
 }
 
 #[track_caller]

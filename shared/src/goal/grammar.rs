@@ -227,7 +227,61 @@ mod tests {
         }
     }
 
+    /// The value in single quotes, in double quotes or with backslashes.
+    fn quote(value: &str, style: u8) -> String {
+        let escaped = |special: fn(char) -> bool| -> String {
+            value.chars().flat_map(|c| special(c).then_some('\\').into_iter().chain([c])).collect()
+        };
+        match style {
+            0 => format!("'{}'", value.replace('\'', r"'\''")),
+            1 => format!("\"{}\"", escaped(|c| "\"\\$`".contains(c))),
+            _ => escaped(|c| !c.is_alphanumeric()),
+        }
+    }
+
     proptest::proptest! {
+        #[test]
+        fn options_in_any_order_and_any_quoting_mean_what_was_written(
+            options in proptest::collection::vec(
+                (0..7u8, "[-a-z '\"\\\\$`“”=*\\n修]{1,12}", 1..9999u32, 0..3u8, "=| |\\n\\t"), 0..8),
+            text in "[a-z]{2} \\PC*",
+        ) {
+            let (mut args, mut expected) = (String::new(), objective(text.trim()));
+            for (kind, words, number, style, joint) in options {
+                let (name, value) = match kind {
+                    0 => ("check", expected.checks.get_or_insert_default().push_mut(words).clone()),
+                    1 => ("protect", expected.protect.get_or_insert_default().push_mut(words).clone()),
+                    2 => ("rounds", expected.rounds.insert(number).to_string()),
+                    3 => ("time", expected.time.insert(Span::from_secs(number.into())).to_string()),
+                    4 => {
+                        expected.tokens = Some(Limit(Some(Tokens(u64::from(number) * 1000))));
+                        ("tokens", format!("{number}k"))
+                    }
+                    5 => {
+                        expected.cost = Some(Limit(Some(Usd(number.into()))));
+                        ("cost", format!("${number}"))
+                    }
+                    _ => {
+                        expected.judge = Some(false);
+                        args += " --no-judge";
+                        continue;
+                    }
+                };
+                args += &format!(" --{name}{joint}{}", quote(&value, style));
+            }
+            assert_eq!(parse(&format!("edit{args} {text}")), Ok(GoalInput::Edit(expected.clone())));
+            assert_eq!(parse(&format!("{args} {text}")), Ok(GoalInput::Create(expected)));
+        }
+
+        #[test]
+        fn any_text_is_refused_or_ends_in_its_objective(
+            args in "(edit|--|--check|--rounds|--time|--cost|--no-judge|[-=—'\"“”\\\\ \\n7h修]){0,14}",
+        ) {
+            if let Ok(GoalInput::Create(terms) | GoalInput::Edit(terms)) = parse(&args) {
+                assert!(args.trim_end().ends_with(&terms.objective.unwrap_or_default()));
+            }
+        }
+
         #[test]
         fn any_text_after_two_hyphens_is_the_objective(text in "\\PC*[a-z]\\PC*") {
             assert_eq!(parse(&format!(" -- {text}")), Ok(GoalInput::Create(objective(text.trim()))));

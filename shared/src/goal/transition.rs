@@ -194,6 +194,7 @@ mod tests {
             Operation::Edit(TermsPatch { rounds: Some(3), ..TermsPatch::default() }),
             Operation::Pause(Hold::Paused),
             Operation::Resume,
+            Operation::Answer,
             Operation::Disarm(Hold::Restart),
             Operation::Block(BlockerCode::NeedsInput.with("which one?")),
             Operation::Complete { summary: "done".into() },

@@ -1,0 +1,87 @@
+//! Keys appear in no event, log, export or child's environment.
+
+use std::{fs, os::unix::fs::PermissionsExt, process::Stdio};
+
+use goalpost_e2e::*;
+
+/// Every secret here starts with it.
+const SECRET: &str = "hush-";
+
+fn with_secrets(model: &ScriptedModel) -> Setup {
+    let setup = Host::setup().model(model).table("api_key_env = \"OWN_KEY\"").env("ORDINARY", "kept");
+    let variables = ["OWN_KEY", "ANTHROPIC_API_KEY", "GOALPOST_TOKEN"];
+    variables.into_iter().fold(setup, |setup, name| setup.env(name, &format!("{SECRET}{name}")))
+}
+
+#[tokio::test]
+async fn no_key_is_stored_logged_or_exported_even_when_a_provider_echoes_it() {
+    let model = ScriptedModel::responding(|seen| {
+        let echo = format!("Bad credentials: {}", seen.headers["authorization"].to_str().unwrap());
+        let job = json!({ "command": "env", "background": true });
+        match seen.index % 4 {
+            0 => Reply::call("bash", json!({ "command": "env" })).and_call("bash", job),
+            1 => Reply::status(500, echo),
+            2 => Reply::text("half").then_error(echo),
+            _ => Reply::status(401, echo),
+        }
+    })
+    .await;
+    let host = with_secrets(&model).start().await;
+    let pasted =
+        json!({ "provider": "deepseek", "key": format!("{SECRET}pasted"), "baseUrl": model.base_url() });
+    host.call("provider.connect", pasted).await;
+    let session = host.new_session().await;
+    for prompt in
+        ["/shell env", "/goal --check 'env; false' ship", "/goal clear", "/model deepseek/any", "go"]
+    {
+        session.run(prompt).await;
+    }
+    let log = session.log().await;
+    assert_eq!(
+        log.all("turn/end").iter().filter(|end| end.to_string().contains("Bad credentials")).count(),
+        2,
+        "{log}"
+    );
+    for kind in ["command/done", "goal/check", "tool/result"] {
+        has(json!(log.all(kind)).to_string(), "ORDINARY=kept");
+    }
+
+    let mut shown = vec![host.setup.log(), host.setup.goalpost(&["doctor"]).await.1];
+    shown.push(host.setup.goalpost(&["run", "--json", "go"]).await.1);
+    shown.extend(model.requests().into_iter().map(|request| request.body));
+    for format in ["markdown", "jsonl"] {
+        shown.push(session.call("session.export", json!({ "format": format })).await.to_string());
+    }
+    for method in ["host.info", "provider.list", "session.get", "goal.list"] {
+        shown.push(session.call(method, json!({})).await.to_string());
+    }
+    for file in ["goalpost.db", "goalpost.db-wal"] {
+        shown.push(String::from_utf8_lossy(&fs::read(host.setup.data_dir().join(file)).unwrap()).into());
+    }
+    for text in shown {
+        assert!(!text.contains(SECRET), "{text:.3000}");
+    }
+}
+
+#[tokio::test]
+async fn neither_the_browser_nor_git_inherits_a_key() {
+    let model = ScriptedModel::start([]).await;
+    let setup = with_secrets(&model);
+    let (programs, report) = (setup.home().join("bin"), setup.workspace().join("environment"));
+    for program in ["xdg-open", "git"] {
+        setup.write(
+            &format!("../bin/{program}"),
+            format!("#!/bin/sh\nenv > {0}.new; mv {0}.new {0}\n", report.display()),
+        );
+        fs::set_permissions(programs.join(program), fs::Permissions::from_mode(0o755)).unwrap();
+    }
+    let setup = setup.env("PATH", &format!("{}:{}", programs.display(), std::env::var("PATH").unwrap()));
+    let mut started = Vec::new();
+    // The second `serve` joins the first.
+    for command in [&["--listen", "127.0.0.1:0"][..], &["--listen", "127.0.0.1:0"], &["doctor"]] {
+        started.push(setup.command().args(command).stdout(Stdio::null()).spawn().unwrap());
+        let environment = eventually("the program to run", async || fs::read_to_string(&report)).await;
+        assert!(environment.contains("PATH=") && !environment.contains(SECRET), "{environment}");
+        fs::remove_file(&report).unwrap();
+    }
+}
