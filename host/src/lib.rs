@@ -13,6 +13,7 @@ mod fork;
 mod goal;
 mod host;
 mod http;
+mod json;
 mod library;
 mod mcp;
 pub mod model;

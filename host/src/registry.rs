@@ -20,12 +20,12 @@ use crate::{
     Host,
     agent::Hook,
     commands::{self, Catalog, Command},
-    goal, session,
+    goal,
+    json::{MAX_DEPTH, is_too_deep},
+    session,
     team::Place,
     tools::{self, AnyTool, Tool, Tools},
 };
-
-const MAX_DEPTH: usize = 64;
 
 /// A method with JSON on both sides.
 type Handler = Box<dyn Fn(Arc<Host>, Bytes) -> BoxFuture<'static, Result<Vec<u8>, RpcError>> + Send + Sync>;
@@ -129,22 +129,6 @@ fn parse_body<M: Method>(body: &[u8]) -> Result<M, RpcError> {
     let method = serde_path_to_error::deserialize(&mut json).map_err(|error| refuse(&error))?;
     json.end().map_err(|error| refuse(&error))?;
     Ok(method)
-}
-
-/// The parser's own limit spares the fields that it skips, and its message names no figure.
-fn is_too_deep(json: &[u8]) -> bool {
-    let (mut bytes, mut depth, mut in_string) = (json.iter(), 0usize, false);
-    while let Some(byte) = bytes.next() {
-        match (byte, in_string) {
-            (b'"', _) => in_string = !in_string,
-            (b'\\', true) => _ = bytes.next(),
-            (b'[' | b'{', false) if depth == MAX_DEPTH => return true,
-            (b'[' | b'{', false) => depth += 1,
-            (b']' | b'}', false) => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-    }
-    false
 }
 
 fn insert<T>(map: &mut BTreeMap<String, T>, name: String, value: T) -> Result<(), DuplicateName> {

@@ -53,10 +53,11 @@ pub fn is_empty_answer(message: &AssistantMessage, calls: &[ToolCall]) -> bool {
     calls.is_empty() && is_blank(&message.text)
 }
 
-/// A call's arguments if they are a JSON object, else an empty one: servers refuse anything else.
+/// A call's arguments if they are a JSON object of a sane depth, else an empty one: servers refuse anything else.
 pub fn arguments(call: &ToolCall) -> &RawValue {
-    let object =
-        serde_json::from_str::<&RawValue>(&call.arguments).ok().filter(|json| json.get().starts_with('{'));
+    let is_taken =
+        |json: &&RawValue| json.get().starts_with('{') && !crate::json::is_too_deep(json.get().as_bytes());
+    let object = serde_json::from_str(&call.arguments).ok().filter(is_taken);
     object.unwrap_or_else(|| serde_json::from_str("{}").expect("an empty object is JSON"))
 }
 
