@@ -237,6 +237,28 @@ async fn stdout_holds_only_protocol_and_closing_stdin_stops_the_work() {
 }
 
 #[tokio::test]
+async fn a_prompt_with_half_of_a_surrogate_pair_is_refused_under_its_own_id() {
+    let setup = Host::setup();
+    let mut agent = setup.command().arg("acp").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let (mut stdin, mut stdout) =
+        (agent.stdin.take().unwrap(), BufReader::new(agent.stdout.take().unwrap()).lines());
+    let mut exchange = async |id: u64, method: &str, params: &str| {
+        let request = format!(r#"{{"jsonrpc":"2.0","method":"{method}","params":{params},"id":{id}}}"#);
+        stdin.write_all((request + "\n").as_bytes()).await.unwrap();
+        let answer: Value = serde_json::from_str(&stdout.next_line().await.unwrap().unwrap()).unwrap();
+        assert_eq!(answer["id"], id, "{answer}");
+        answer
+    };
+    exchange(1, "initialize", r#"{"protocolVersion":1}"#).await;
+    for (id, half) in [(2, r"\ud83d"), (3, r"\ude00")] {
+        let params = format!(r#"{{"sessionId":"s","prompt":[{{"type":"text","text":"cut {half}"}}]}}"#);
+        let error = exchange(id, "session/prompt", &params).await["error"].take();
+        assert!(error["message"].as_str().unwrap().contains("half of a surrogate pair"), "{error}");
+    }
+    assert_eq!(exchange(4, "session/list", "{}").await["result"]["sessions"], json!([]));
+}
+
+#[tokio::test]
 async fn the_editors_mcp_servers_serve_the_session_and_ask_first() {
     let model =
         ScriptedModel::start([Reply::call("mcp__all__get-env", json!({})), Reply::text("Over.")]).await;

@@ -7,19 +7,18 @@ mod methods;
 mod thread;
 mod tool;
 mod updates;
+mod wire;
 
-use std::{io, process::ExitCode, sync::Arc};
+use std::{process::ExitCode, sync::Arc};
 
 use agent_client_protocol::{
     Agent, Client, Error, Lines, on_receive_notification, on_receive_request,
     v1::{ConnectionTo, schema as acp},
 };
-use futures::{sink, stream};
 use serde_json::json;
 use shared::rpc::{ErrorCode, RpcError};
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Stdout, stdin, stdout};
 
-use self::methods::Server;
+use self::{methods::Server, wire::Wire};
 use super::{StopSignals, attach::AttachOption, options::HostOptions};
 use crate::Registry;
 
@@ -44,15 +43,7 @@ pub(super) async fn serve(
 
 /// Until stdin closes. Messages are handled one at a time, so no handler waits for a turn or for the editor.
 async fn speak(server: &Arc<Server>) -> Result<(), Error> {
-    let incoming = stream::unfold(BufReader::new(stdin()).split(b'\n'), |mut lines| async {
-        let line = lines.next_segment().await.transpose()?;
-        Some((line.map(|bytes| String::from_utf8_lossy(bytes.trim_ascii_end()).into_owned()), lines))
-    });
-    let outgoing = sink::unfold(stdout(), |mut stdout: Stdout, line: String| async move {
-        stdout.write_all((line + "\n").as_bytes()).await?;
-        stdout.flush().await?;
-        io::Result::Ok(stdout)
-    });
+    let wire = Wire::new();
     Agent
         .v1()
         .on_receive_request(
@@ -94,7 +85,7 @@ async fn speak(server: &Arc<Server>) -> Result<(), Error> {
             },
             on_receive_notification!(),
         )
-        .connect_to(Lines::new(outgoing, incoming))
+        .connect_to(Lines::new(wire.clone().outgoing(), wire.incoming()))
         .await
 }
 
