@@ -4,6 +4,7 @@ mod approval;
 mod content;
 mod mcp;
 mod methods;
+mod prompt;
 mod thread;
 mod tool;
 mod updates;

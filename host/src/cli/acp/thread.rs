@@ -8,12 +8,10 @@ use agent_client_protocol::{
     v1::{Responder, schema as acp},
 };
 use shared::{
-    command::{Client, CommandKind, CommandLine},
-    event::{Event, EventBody, TurnOutcome},
-    goal::GoalAction,
-    ids::{InvocationId, Seq, SessionId},
+    command::{Client, CommandLine},
+    ids::{Seq, SessionId},
     live::HostFrame,
-    message::{Block, Part, StopReason},
+    message::Block,
     rpc::{
         ErrorCode, RpcError,
         approval::AnswerQuestion,
@@ -24,7 +22,12 @@ use shared::{
 use tokio::{sync::mpsc, task::JoinSet};
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{Editor, approval, mcp, refusal, updates::Updates};
+use super::{
+    Editor, approval, mcp,
+    prompt::{Cancelling, OpenPrompt},
+    refusal,
+    updates::Updates,
+};
 use crate::client::{Connection, Subscription};
 
 pub(super) enum Order {
@@ -46,31 +49,6 @@ pub(super) struct Thread {
     prompts_made: u64,
     answers: JoinSet<(u64, Result<Accepted, RpcError>)>,
     asking: BTreeMap<Seq, AbortOnDropHandle<()>>,
-}
-
-struct OpenPrompt {
-    responder: Responder<acp::PromptResponse>,
-    text: String,
-    /// Its own `command/run` or `user/message` has come. The editor shows that already.
-    logged: bool,
-    invocation: Option<InvocationId>,
-    /// The `queue/add` that has just come.
-    just_queued: Option<Seq>,
-    /// The message that its command has put in the queue.
-    queued: Option<Seq>,
-    answer: Option<Result<Accepted, RpcError>>,
-    /// A turn was running before it, so a command that sets off no work does not wait for the turn's end.
-    bystander: bool,
-    cancel: Option<Cancelling>,
-    /// How its latest turn ended.
-    ending: Result<acp::StopReason, RpcError>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Cancelling {
-    /// A cancel that overtook its prompt would stop nothing.
-    OnceItHasArrived,
-    Done,
 }
 
 impl Thread {
@@ -112,12 +90,10 @@ impl Thread {
         self.tell(&notices);
         let mut outcome = self.advertise().await;
         loop {
-            if let Err(error) = async {
-                outcome?;
-                self.settle().await
+            if outcome.is_ok() {
+                outcome = self.settle().await;
             }
-            .await
-            {
+            if let Err(error) = outcome {
                 self.fail(&error);
             }
             outcome = tokio::select! {
@@ -212,22 +188,7 @@ impl Thread {
         });
         self.prompts_made += 1;
         let id = self.prompts_made;
-        let (bystander, ending) = (self.state.turn.is_some(), Ok(acp::StopReason::EndTurn));
-        self.prompts.insert(
-            id,
-            OpenPrompt {
-                responder,
-                text,
-                logged: false,
-                invocation: None,
-                just_queued: None,
-                queued: None,
-                answer: None,
-                bystander,
-                cancel: None,
-                ending,
-            },
-        );
+        self.prompts.insert(id, OpenPrompt::new(responder, text, self.state.turn.is_some()));
         self.updates.prompted();
         self.answers.spawn(async move {
             let answer = match reply {
@@ -255,10 +216,7 @@ impl Thread {
     async fn stop(&mut self) -> Result<(), RpcError> {
         let session_id = || self.session_id.clone();
         for queued in self.connection.call(GetSession { session_id: session_id() }).await?.state.queue {
-            let is_its = |prompt: &OpenPrompt| {
-                prompt.queued == Some(queued.seq) || prompt.text == first_text(&queued.content)
-            };
-            if self.prompts.values().any(is_its) {
+            if self.prompts.values().any(|prompt| prompt.has_queued(&queued)) {
                 let _already_running =
                     self.connection.call(RemoveQueued { session_id: session_id(), queued: queued.seq }).await;
             }
@@ -268,9 +226,9 @@ impl Thread {
 
     async fn settle(&mut self) -> Result<(), RpcError> {
         self.ask();
-        let is_due = |prompt: &OpenPrompt| prompt.cancel == Some(Cancelling::OnceItHasArrived);
-        let has_arrived = |prompt: &OpenPrompt| prompt.logged || prompt.answer.is_some();
-        if self.prompts.values().any(is_due) && self.prompts.values().all(has_arrived) {
+        if self.prompts.values().any(OpenPrompt::is_cancel_due)
+            && self.prompts.values().all(OpenPrompt::has_arrived)
+        {
             self.stop().await?;
             self.prompts
                 .values_mut()
@@ -278,12 +236,11 @@ impl Thread {
         }
         for id in self.prompts.keys().copied().collect::<Vec<_>>() {
             let prompt = &self.prompts[&id];
-            let Some(answer) = prompt.answer.as_ref().filter(|_| !is_due(prompt)) else { continue };
+            if prompt.answer.is_none() || prompt.is_cancel_due() {
+                continue;
+            }
             // An editor takes no message while a prompt is open, and a question needs one.
-            let until_idle =
-                answer.as_ref().is_ok_and(|accepted| accepted.command.is_none() || !prompt.bystander)
-                    && prompt.cancel.is_none()
-                    && self.state.asking.questions.is_empty();
+            let until_idle = prompt.has_work() && self.state.asking.questions.is_empty();
             if self.connection.has_settled(&self.session_id, &self.state, until_idle).await?
                 && let Some(prompt) = self.prompts.remove(&id)
             {
@@ -309,84 +266,18 @@ impl Thread {
     }
 
     fn finish(&mut self, prompt: OpenPrompt) {
-        let ending = match prompt.answer {
-            _ if prompt.cancel.is_some() => Ok(acp::StopReason::Cancelled),
-            Some(Err(error)) => Err(error),
-            Some(Ok(Accepted { command: Some(command), .. })) => {
-                if let Some(id) = command.open {
-                    let hint = format!(
-                        "Go on in session {id}. An editor cannot be moved there: open it from the editor's history, or start a new thread."
-                    );
-                    self.updates.say(Seq::default(), &hint);
-                }
-                prompt.ending
-            }
-            _ => prompt.ending,
-        };
-        let _ = prompt.responder.respond_with_result(ending.map(acp::PromptResponse::new).map_err(refusal));
+        if let Some(id) = prompt.new_session() {
+            let hint = format!(
+                "Go on in session {id}. An editor cannot be moved there: open it from the editor's history, or start a new thread."
+            );
+            self.updates.say(Seq::default(), &hint);
+        }
+        prompt.finish();
     }
 
     fn fail(&mut self, error: &RpcError) {
         for prompt in mem::take(&mut self.prompts).into_values() {
-            let _ = prompt.responder.respond_with_error(refusal(error.clone()));
+            prompt.fail(error.clone());
         }
     }
-}
-
-impl OpenPrompt {
-    /// Whether the editor shows the event without being told, given whether another prompt accounts for it.
-    fn take(&mut self, event: &Event, shown: bool) -> bool {
-        let is_own = match &event.body {
-            EventBody::CommandRun(run) => run.source == Client::Acp,
-            EventBody::UserMessage(message) => first_text(&message.content) == self.text,
-            _ => false,
-        };
-        if is_own && !shown && !mem::replace(&mut self.logged, true) {
-            if let EventBody::CommandRun(run) = &event.body {
-                self.invocation = Some(run.invocation_id.clone());
-            }
-            return true;
-        }
-        let just_queued = self.just_queued.take();
-        match &event.body {
-            EventBody::QueueAdd { .. } => self.just_queued = Some(event.seq),
-            EventBody::QueueHold { .. } => self.just_queued = just_queued,
-            // A team's command queues its message and ends without a word, with nothing in between.
-            EventBody::CommandDone(done)
-                if just_queued.is_some()
-                    && done.text.is_none()
-                    && self.invocation.as_ref() == Some(&done.invocation_id) =>
-            {
-                (self.queued, self.bystander) = (just_queued, false);
-            }
-            // It is the prompt's error.
-            EventBody::CommandDone(done) if done.kind == CommandKind::Error && self.text.starts_with('/') => {
-                return true;
-            }
-            EventBody::GoalChange(change)
-                if matches!(change.action, GoalAction::Create | GoalAction::Resume) =>
-            {
-                self.bystander = false;
-            }
-            EventBody::AssistantMessage(message) => {
-                self.ending = Ok(match message.stop {
-                    StopReason::Length => acp::StopReason::MaxTokens,
-                    StopReason::Filtered => acp::StopReason::Refusal,
-                    StopReason::Finished | StopReason::Interrupted => acp::StopReason::EndTurn,
-                });
-            }
-            EventBody::TurnEnd(TurnOutcome::Cancelled | TurnOutcome::Interrupted) => {
-                self.ending = Ok(acp::StopReason::Cancelled)
-            }
-            EventBody::TurnEnd(TurnOutcome::Failed { message }) => {
-                self.ending = Err(ErrorCode::Internal.with(message))
-            }
-            _ => {}
-        }
-        shown
-    }
-}
-
-fn first_text(content: &[Part]) -> &str {
-    content.first().and_then(Part::as_text).unwrap_or_default()
 }
