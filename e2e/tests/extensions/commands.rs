@@ -86,8 +86,12 @@ async fn a_link_pulls_in_no_secret() {
 #[tokio::test]
 async fn a_check_of_several_lines_stops_at_a_failure_and_awk_keeps_its_fields() {
     let awk = r#"test "$(echo a | awk '{print $1}')" = a"#;
-    let goal = format!("---\ncheck: |\n  false\n  true\nchecks: {awk}\nrounds: 1\n---\nGo");
+    let goal = format!(
+        "---\ncheck: |\n  false\n  true\nchecks:\n- |\n  cd gone && make\n  true\n- {awk}\nrounds: 1\n---\nGo"
+    );
     let rig = Rig::start(Host::setup().file("../.config/goalpost/commands/go.md", goal)).await;
-    rig.session.prompt("/go").await;
-    assert_eq!(rig.session.goal().await["checks"], json!(["set -e\nfalse\ntrue", awk]));
+    let log = rig.session.run("/go").await;
+    assert_eq!(rig.session.goal().await["checks"], json!(["false\ntrue", "cd gone && make\ntrue", awk]));
+    let runs = log.all("goal/check");
+    assert_eq!(json!([runs[0]["passed"], runs[1]["passed"], runs[2]["passed"]]), json!([false, false, true]));
 }

@@ -78,3 +78,14 @@ async fn a_check_is_suggested_and_an_empty_one_is_refused() {
     session.prompt("/goal edit --check a --check b").await;
     assert!(session.prompt("/goal edit --check c").await.contains("Checks: a, b → c"));
 }
+
+#[tokio::test]
+async fn any_failing_line_of_a_check_refuses_the_claim() {
+    let model = ScriptedModel::start([claim(), fix(), claim()]).await;
+    let host = project(&model).start().await;
+    let session = host.new_session().await;
+    let log =
+        session.run("/goal --no-judge --check 'cd tests\ngrep 42 ../answer.txt && ls\ntrue' fix it").await;
+    assert!(log.results()[0].contains("Line 2 of the check failed."), "{log}");
+    assert_eq!((ending(&session).await, model.requests().len()), ("complete".into(), 3));
+}

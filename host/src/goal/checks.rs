@@ -50,21 +50,13 @@ impl Working {
         Ok(runs)
     }
 
-    /// `-n` reads the line and runs none of it.
-    async fn parses(&self, command: &str) -> bool {
-        let mut bash = tokio::process::Command::new("/bin/bash");
-        bash.env_clear()
-            .args(["-n", "-c", "--", command])
-            .output()
-            .await
-            .map_or(true, |parsed| parsed.status.success())
-    }
-
     async fn run_check(&self, turn: &Turn, command: &str, occasion: Occasion) -> Result<CheckRun, RpcError> {
         self.log(EventBody::GoalChecking { command: command.into() }).await?;
         let (started, limit) = (Instant::now(), self.session.host().settings.goal.check_timeout);
-        let (status, output) = match shell::run_check(turn, command, limit.into(), &|_| {}).await {
-            Ok(Finished { exit: Exit::Code(SHELL_SYNTAX), output }) if !self.parses(command).await => {
+        let (status, output) = match shell::run_check(turn, command, limit.into()).await {
+            Ok(Finished { exit: Exit::Code(SHELL_SYNTAX), output })
+                if matches!(shell::parses(command).await, Ok(false)) =>
+            {
                 (CheckStatus::CannotStart, output)
             }
             Ok(Finished { exit, output }) => (status_of(exit, occasion), output),

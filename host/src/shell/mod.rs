@@ -5,6 +5,7 @@ mod jobs;
 mod launch;
 mod output;
 mod process;
+mod script;
 pub(crate) mod supervisor;
 
 use std::{fmt, io, time::Duration};
@@ -19,6 +20,7 @@ pub(crate) use self::{
     launch::{Author, Permit},
     output::{inert, with_note},
     process::Process,
+    script::parses,
     supervisor::Launch,
 };
 use crate::{DuplicateName, Host, Registry, agent::Turn, permissions::Refusal};
@@ -79,13 +81,11 @@ pub(crate) fn register(registry: &mut Registry) -> Result<(), DuplicateName> {
 
 /// Runs a command that a person wrote, under the session's permissions. It asks only where no sandbox works.
 /// Dropping the future kills the whole process tree.
-pub async fn run_check(
-    turn: &Turn,
-    command: &str,
-    limit: Duration,
-    on_output: &(dyn Fn(&str) + Sync),
-) -> Result<Finished, ShellError> {
-    Permit::obtain(turn, command, Author::Person).await?.run(limit, on_output).await
+pub(crate) async fn run_check(turn: &Turn, command: &str, limit: Duration) -> Result<Finished, ShellError> {
+    let script = script::strict(command).await?;
+    let mut permit = Permit::obtain(turn, command, Author::Person).await?;
+    permit.command = &script;
+    permit.run(limit, &|_| {}).await
 }
 
 /// Keeps the providers' keys and the host's token from a program.

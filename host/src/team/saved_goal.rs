@@ -45,9 +45,6 @@ pub(super) fn terms(document: &Document) -> anyhow::Result<Option<TermsPatch>> {
     if let Some(digit) = checks.iter().find_map(|check| numbered_argument(check)) {
         bail!("a check cannot use ${digit}: arguments go only into the objective");
     }
-    // Otherwise only the last line would count.
-    let strict = |check: String| if check.contains('\n') { format!("set -e\n{check}") } else { check };
-    let checks = checks.into_iter().map(strict).collect();
     let protect = list(document, "protect")?.iter().map(|glob| without_comment(glob).into()).collect();
     Ok(Some(TermsPatch {
         objective: None,
