@@ -1,5 +1,6 @@
 //! The `goalpost` binary, built here so that tests never run a stale one. On request it also has
-//! commands and a tool that end in ways no real one can be made to.
+//! commands and a tool that end in ways no real one can be made to,
+//! and a draft that makes the terminal panic.
 
 use std::{collections::BTreeMap, future::pending, process::ExitCode};
 
@@ -10,10 +11,12 @@ use goalpost::{
 };
 
 fn main() -> ExitCode {
-    let probes = std::env::var_os("GOALPOST_TEST_PROBES").is_some();
-    goalpost::cli::main(
-        Registry::standard().and_then(|registry| if probes { add_probes(registry) } else { Ok(registry) }),
-    )
+    if std::env::var_os("GOALPOST_TEST_PROBES").is_none() {
+        return goalpost::cli::main(Registry::standard());
+    }
+    goalpost::cli::main_with_probe(Registry::standard().and_then(add_probes), |draft| {
+        assert_ne!(draft, ["a draft that cannot be drawn"], "a probe's defect");
+    })
 }
 
 fn add_probes(mut registry: Registry) -> Result<Registry, DuplicateName> {

@@ -86,7 +86,11 @@ impl Terminal {
 
     /// Waits for a clean exit that left the terminal as it was found.
     pub async fn exited(&self) -> String {
-        let screen = self.shows("exited 0, modes restored").await;
+        self.exited_with(0).await
+    }
+
+    pub async fn exited_with(&self, code: u8) -> String {
+        let screen = self.shows(&format!("exited {code}, modes restored")).await;
         let modes = self.tmux(&["display", "-p", "#{alternate_on} #{mouse_any_flag} #{cursor_flag}"]);
         assert_eq!(modes.trim(), "0 0 1");
         screen

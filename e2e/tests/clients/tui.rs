@@ -211,6 +211,62 @@ async fn every_exit_restores_the_terminal_and_stops_an_own_hosts_goal() {
 }
 
 #[tokio::test]
+async fn a_panic_restores_the_terminal_stops_the_goal_and_prints_the_draft() {
+    let model = ScriptedModel::responding(|_| working()).await;
+    let setup = project(&model).probes();
+    let terminal = Terminal::open(&setup, &[]).await;
+    terminal.send("/goal tidy up");
+    terminal.shows("On it").await;
+    terminal.write("a draft that cannot be drawn");
+    let screen = terminal.exited_with(1).await;
+    for said in ["not sent:\na draft that cannot be drawn\n", "The goal has stopped", "a defect of its own"] {
+        assert!(screen.contains(said), "{screen}");
+    }
+    assert!(std::fs::read_to_string(setup.data_dir().join("tui.log")).unwrap().contains("a probe's defect"));
+    assert_eq!(setup.sql("SELECT 1 FROM events WHERE body ->> 'type' = 'turn/end'").await, 1);
+}
+
+#[tokio::test]
+async fn a_sub_task_is_opened_from_its_card_followed_live_and_left_without_stopping_it() {
+    for args in [&["--permissions", "ask"][..], &["--permissions", "ask", "--attach"]] {
+        let (gate, task) = (Gate::new(), |prompt| Reply::call("task", json!({ "prompt": prompt })));
+        let model = ScriptedModel::start([
+            task("Look"),
+            Reply::call("glob", json!({ "pattern": "*.txt" })),
+            Reply::text("Seen."),
+            task("Count"),
+            Reply::text("Counting")
+                .hold(&gate)
+                .and_call("write", json!({ "path": "count.txt", "content": "two" })),
+            Reply::text("Written.").then_keep_alive(),
+        ])
+        .await;
+        let host = project(&model).start().await;
+        let terminal = Terminal::open(&host.setup, args).await;
+        terminal.send("go");
+        terminal.until("two cards", |screen| screen.matches("F2 shows its session").count() == 2).await;
+        terminal.press(&["F2"]);
+        let screen = terminal.shows("Counting").await;
+        assert!(
+            screen.contains("↳ task") && screen.contains("Esc back") && !screen.contains("› go"),
+            "{screen}"
+        );
+        gate.open();
+        assert!(terminal.shows("4. Deny").await.contains("│ +two"));
+        terminal.send("1");
+        assert!(terminal.shows("Written.").await.contains("✓ write count.txt"));
+        terminal.press(&["F2"]);
+        terminal.shows("✓ glob *.txt").await;
+        terminal.press(&["F2"]);
+        terminal.shows("Written.").await;
+        terminal.press(&["Escape"]);
+        assert!(terminal.shows("› go").await.contains("Esc stop"));
+        terminal.press(&["C-d"]);
+        assert!(terminal.exited().await.contains("The turn "));
+    }
+}
+
+#[tokio::test]
 async fn closing_the_window_stops_an_own_hosts_goal() {
     let model = ScriptedModel::responding(|_| working()).await;
     let setup = project(&model);

@@ -58,7 +58,14 @@ enum Action {
     Completions { shell: clap_complete::Shell },
 }
 
+/// Sees the lines of the terminal's draft while each frame is drawn, which lets a test cause a defect there.
+pub type DraftProbe = fn(&[String]);
+
 pub fn main(registry: Result<Registry, DuplicateName>) -> ExitCode {
+    main_with_probe(registry, |_| {})
+}
+
+pub fn main_with_probe(registry: Result<Registry, DuplicateName>, probe: DraftProbe) -> ExitCode {
     if let Some(code) = crate::shell::supervisor::main() {
         return code;
     }
@@ -91,7 +98,7 @@ pub fn main(registry: Result<Registry, DuplicateName>) -> ExitCode {
                 Ok(ExitCode::SUCCESS)
             }
             Action::Run(options) => runtime.block_on(run::run(options, cli.host, registry)),
-            Action::Tui(options) => runtime.block_on(tui::run(options, cli.host, registry)),
+            Action::Tui(options) => runtime.block_on(tui::run(options, cli.host, registry, probe)),
             Action::Acp(options) => runtime.block_on(acp::serve(options, cli.host, registry)),
         };
         // Everything is committed by now. A search still running on a worker thread is not waited for.

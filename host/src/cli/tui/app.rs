@@ -12,7 +12,9 @@ use shared::{
     },
 };
 
-use super::{choices::Chosen, composer::Composer, picker::Picker, sending::Outbox, session::Session};
+use super::{
+    child::Child, choices::Chosen, composer::Composer, picker::Picker, sending::Outbox, session::Session,
+};
 use crate::{
     cli::{attach::apply_flags, options::HostOptions},
     client::Connection,
@@ -25,6 +27,7 @@ pub(super) struct App {
     pub host: HostInfo,
     flags: Rc<HostOptions>,
     pub session: Session,
+    pub child: Option<Child>,
     /// The other sessions that have been on screen.
     pub earlier: Vec<SessionId>,
     pub composer: Composer,
@@ -56,6 +59,7 @@ impl App {
             connection,
             flags: Rc::new(flags),
             session,
+            child: None,
             earlier: Vec::new(),
             composer,
             outbox: Outbox::default(),
@@ -107,23 +111,19 @@ impl App {
     }
 
     pub fn take(&mut self, frame: HostFrame) {
-        match frame {
-            HostFrame::Events { events, .. } => {
-                self.outbox.take_events(&events);
-                self.session.take_events(&events);
-            }
-            HostFrame::Delta(delta) => self.session.take_delta(delta),
+        match &frame {
+            HostFrame::Events { events, .. } => self.outbox.take_events(events),
             HostFrame::Refused(error) if matches!(error.code, ErrorCode::Storage | ErrorCode::Internal) => {
-                self.error = Some(error);
+                self.error = Some(error.clone());
             }
-            HostFrame::Refused(error) => self.lost = Some(error),
+            HostFrame::Refused(error) => self.lost = Some(error.clone()),
             HostFrame::Ready if self.lost.take().is_some() => {
-                self.session.loading_older = false;
                 self.error.take_if(|error| error.code == ErrorCode::Unreachable);
                 self.look_up(GetHostInfo {}, |app, host| app.host = host);
             }
             _ => {}
         }
+        self.session.take(frame);
     }
 
     /// The draft comes along.
@@ -139,6 +139,7 @@ impl App {
                 app.earlier.push(app.session.id.clone());
                 app.earlier.retain(|id| *id != session.id);
                 (app.session, app.chosen, app.error, app.lost) = (session, None, None, None);
+                app.child = None;
             }
             Err(error) => app.error = Some(error),
         });
@@ -154,15 +155,19 @@ impl App {
     }
 
     pub fn load_older_if_near(&mut self) {
-        let session = &mut self.session;
+        let session = self.shown_mut();
         if session.older.is_some()
             && session.scroll.is_near_top()
             && !std::mem::replace(&mut session.loading_older, true)
         {
             let older = GetHistory { session_id: session.id.clone(), before: session.older, limit: None };
-            self.call(older, |app, page| {
-                app.session.take_page(&page);
-                app.session.loading_older = false;
+            let id = session.id.clone();
+            self.call(older, move |app, page| {
+                let child = app.child.as_mut().map(|child| &mut child.session);
+                if let Some(session) = child.into_iter().chain([&mut app.session]).find(|it| it.id == id) {
+                    session.take_page(&page);
+                    session.loading_older = false;
+                }
             });
         }
     }

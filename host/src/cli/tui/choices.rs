@@ -98,7 +98,7 @@ impl App {
             self.composer.set("");
         }
         (self.chosen, self.error) = (None, None);
-        self.session.scroll.follow();
+        self.shown_mut().scroll.follow();
         self.try_call(answer, move |app, outcome| {
             if let Err(error) = outcome {
                 app.composer.restore(&draft);

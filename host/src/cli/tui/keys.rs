@@ -7,7 +7,7 @@ use super::{app::App, choices::step};
 
 const WHEEL_ROWS: isize = 3;
 
-pub(super) const KEYS: [(&str, &str); 14] = [
+pub(super) const KEYS: [(&str, &str); 15] = [
     ("Enter", "Send, or queue behind the running turn"),
     ("Ctrl+S", "Steer: reach the model in this turn"),
     ("Ctrl+J", "New line (also Alt+Enter)"),
@@ -15,9 +15,10 @@ pub(super) const KEYS: [(&str, &str); 14] = [
     ("↑ ↓", "History, or move in a menu"),
     ("Ctrl+T", "Send as a message, even with a leading /"),
     ("Ctrl+G", "Take the last queued message back"),
-    ("Esc", "Close a menu or an error, or stop the turn"),
+    ("Esc", "Close a menu, an error or a sub-task, or stop the turn"),
     ("PgUp PgDn", "Scroll. Ctrl+End goes to the latest"),
     ("Ctrl+O", "Show long outputs and reasoning whole"),
+    ("F2", "Show a sub-task's or a judge's session. Again: the one before"),
     ("Ctrl+R", "Sessions"),
     ("Ctrl+Z", "Undo an edit"),
     ("Ctrl+C", "Clear the draft, or stop the turn, or quit"),
@@ -36,8 +37,8 @@ impl App {
                 self.edited();
             }
             (Event::Mouse(mouse), None) => match mouse.kind {
-                MouseEventKind::ScrollUp => self.session.scroll.by_rows(-WHEEL_ROWS),
-                MouseEventKind::ScrollDown => self.session.scroll.by_rows(WHEEL_ROWS),
+                MouseEventKind::ScrollUp => self.shown_mut().scroll.by_rows(-WHEEL_ROWS),
+                MouseEventKind::ScrollDown => self.shown_mut().scroll.by_rows(WHEEL_ROWS),
                 _ => {}
             },
             _ => {}
@@ -51,9 +52,11 @@ impl App {
         let (empty, running) = (self.composer.area.is_empty(), self.session.state.is_running());
         match (key.modifiers, key.code) {
             (_, KeyCode::F(1)) => self.shows_keys = !showed_keys,
+            (_, KeyCode::F(2)) => self.open_child(),
             (_, KeyCode::Esc) if showed_keys => {}
             (_, KeyCode::Esc) if !self.composer.menu.is_empty() => self.composer.offer(Vec::new()),
             (_, KeyCode::Esc) if self.error.is_some() => self.error = None,
+            (_, KeyCode::Esc) if self.child.is_some() => self.child = None,
             (_, KeyCode::Esc) if running => self.stop(),
             (CTRL, KeyCode::Char('c')) if !empty => drop(self.composer.take()),
             (CTRL, KeyCode::Char('c')) if running && self.can_write() => self.stop(),
@@ -67,9 +70,9 @@ impl App {
             (CTRL, KeyCode::Char('o')) => self.expanded = !self.expanded,
             (PLAIN, KeyCode::Tab) => self.complete(),
             (PLAIN, KeyCode::Up | KeyCode::Down) => self.arrow(key.code == KeyCode::Up),
-            (_, KeyCode::PageUp) => self.session.scroll.by_pages(-1),
-            (_, KeyCode::PageDown) => self.session.scroll.by_pages(1),
-            (CTRL, KeyCode::End) => self.session.scroll.follow(),
+            (_, KeyCode::PageUp) => self.shown_mut().scroll.by_pages(-1),
+            (_, KeyCode::PageDown) => self.shown_mut().scroll.by_pages(1),
+            (CTRL, KeyCode::End) => self.shown_mut().scroll.follow(),
             _ => self.edit(key),
         }
     }

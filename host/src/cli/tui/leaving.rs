@@ -18,7 +18,9 @@ impl App {
         let sessions = self.earlier.iter().chain([&self.session.id]);
         let farewells = join_all(sessions.map(|id| self.farewell(id))).await;
         let unsent = |text| format!("The host has not accepted this:\n{}", inert(text));
-        self.outbox.unaccepted().map(unsent).chain(farewells.into_iter().flatten()).collect()
+        let draft =
+            (!self.composer.is_blank()).then(|| format!("This was not sent:\n{}", self.composer.text()));
+        self.outbox.unaccepted().map(unsent).chain(draft).chain(farewells.into_iter().flatten()).collect()
     }
 
     /// A command that has begun may run for long, and is not waited for.

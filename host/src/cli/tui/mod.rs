@@ -1,6 +1,7 @@
 //! `goalpost tui`: the terminal client.
 
 mod app;
+mod child;
 mod choices;
 mod composer;
 mod keys;
@@ -14,6 +15,7 @@ mod view;
 use std::{
     io::{self, IsTerminal, Write},
     panic::{self, AssertUnwindSafe},
+    path::Path,
     process::ExitCode,
     sync::Arc,
     time::Duration,
@@ -27,7 +29,7 @@ use tokio::time::{Instant, MissedTickBehavior, interval, sleep_until};
 
 use self::{app::App, screen::Screen};
 use super::{
-    StopSignals,
+    DraftProbe, StopSignals,
     attach::{AttachOption, SessionOptions},
     options::HostOptions,
 };
@@ -50,6 +52,7 @@ pub(super) async fn run(
     options: TuiOptions,
     host: HostOptions,
     registry: Registry,
+    probe: DraftProbe,
 ) -> anyhow::Result<ExitCode> {
     ensure!(
         io::stdin().is_terminal() && io::stdout().is_terminal(),
@@ -63,23 +66,27 @@ pub(super) async fn run(
     let worked = async {
         let session = options.session.open(&connection, &host).await?;
         let mut app = App::start(connection.clone(), host, session).await?;
-        let interacted = interact(&mut app, Screen::enter()?, signals).await;
-        let farewell = app.leave().await;
-        interacted?;
-        anyhow::Ok(farewell)
+        let interacted = unless_defect(&log, interact(&mut app, signals, probe)).await;
+        for farewell in app.leave().await {
+            // After a hang-up there is nobody to tell.
+            let _ = writeln!(io::stdout(), "{farewell}");
+        }
+        interacted
     };
-    let worked = AssertUnwindSafe(worked).catch_unwind().await;
+    let worked = unless_defect(&log, worked).await;
     connection.close().await;
-    let defect =
-        |_| anyhow!("the terminal client hit a defect of its own. The details are in {}", log.display());
-    for farewell in worked.map_err(defect)?? {
-        // After a hang-up there is nobody to tell.
-        let _ = writeln!(io::stdout(), "{farewell}");
-    }
-    Ok(ExitCode::SUCCESS)
+    worked.map(|()| ExitCode::SUCCESS)
 }
 
-async fn interact(app: &mut App, mut screen: Screen, mut signals: StopSignals) -> io::Result<()> {
+/// A panic is written only to `log`, so it must come back as an error.
+async fn unless_defect(log: &Path, work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
+    let defect =
+        |_| anyhow!("the terminal client hit a defect of its own. The details are in {}", log.display());
+    AssertUnwindSafe(work).catch_unwind().await.map_err(defect)?
+}
+
+async fn interact(app: &mut App, mut signals: StopSignals, probe: DraftProbe) -> anyhow::Result<()> {
+    let mut screen = Screen::enter()?;
     let mut input = EventStream::new();
     let [mut spinner, mut owner] = [SPINNER_STEP, OWNER_POLL].map(|period| {
         let mut ticks = interval(period);
@@ -88,13 +95,16 @@ async fn interact(app: &mut App, mut screen: Screen, mut signals: StopSignals) -
     });
     let (mut stale, mut next_frame) = (true, Instant::now());
     while !app.quitting {
-        let (running, unfinished) = (app.session.state.is_running(), app.session.scroll.is_unfinished());
+        let (running, unfinished) = (app.session.state.is_running(), app.shown().scroll.is_unfinished());
         // Keys come before the host's frames, so that no flood of text can hold up typing.
         tokio::select! {
             biased;
             () = signals.next() => break,
             () = sleep_until(next_frame), if stale => {
-                screen.draw(std::mem::take(&mut app.repaint), |frame| view::draw(app, frame))?;
+                screen.draw(std::mem::take(&mut app.repaint), |frame| {
+                    probe(app.composer.area.lines());
+                    view::draw(app, frame);
+                })?;
                 app.load_older_if_near();
                 (stale, next_frame) = (false, Instant::now() + FRAME);
                 continue;
@@ -106,6 +116,7 @@ async fn interact(app: &mut App, mut screen: Screen, mut signals: StopSignals) -
             Some(then) = app.calls.next() => then(app),
             _ = owner.tick(), if running || app.session.read_only.is_some() => app.refresh_view(),
             frame = app.session.frames.next() => app.take(frame),
+            frame = child::next_frame(&mut app.child) => app.shown_mut().take(frame),
             _ = spinner.tick(), if running || unfinished => {}
         }
         stale = true;

@@ -64,7 +64,15 @@ impl Screen {
 impl Drop for Screen {
     fn drop(&mut self) {
         let (keys, paste) = (PopKeyboardEnhancementFlags, DisableBracketedPaste);
-        let _ = execute!(stdout(), keys, DisableMouseCapture, paste, LeaveAlternateScreen, Show);
+        let _ = execute!(
+            stdout(),
+            EndSynchronizedUpdate,
+            keys,
+            DisableMouseCapture,
+            paste,
+            LeaveAlternateScreen,
+            Show
+        );
         let _ = disable_raw_mode();
     }
 }

@@ -101,7 +101,7 @@ impl App {
             let _turn = Some(turn.lock().await).filter(|_| !is_command);
             connection.call(prompt).await
         };
-        self.error = None;
+        (self.error, self.child) = (None, None);
         self.session.scroll.follow();
         self.spawn(sent, |app, answer| app.answered(text, request, answer));
     }

@@ -7,7 +7,7 @@ use shared::{
     compose::typed,
     event::{Event, EventBody},
     ids::{Seq, SessionId},
-    live::{Channel, Delta},
+    live::{Channel, Delta, HostFrame},
     rpc::{
         RpcError,
         session::{GetHistory, GetSession, History, ListCommands},
@@ -82,7 +82,17 @@ impl Session {
         self.scroll.list(&self.transcript);
     }
 
-    pub fn take_events(&mut self, events: &[Event]) {
+    pub fn take(&mut self, frame: HostFrame) {
+        match frame {
+            HostFrame::Events { events, .. } => self.take_events(&events),
+            HostFrame::Delta(delta) => self.take_delta(delta),
+            // A page that was asked for while the host was away has not come.
+            HostFrame::Ready => self.loading_older = false,
+            _ => {}
+        }
+    }
+
+    fn take_events(&mut self, events: &[Event]) {
         let mut changed = false;
         for event in events {
             self.state.apply(event);
@@ -104,7 +114,7 @@ impl Session {
         }
     }
 
-    pub fn take_delta(&mut self, delta: Delta) {
+    fn take_delta(&mut self, delta: Delta) {
         if !self.state.is_streaming(delta.anchor) {
             return;
         }

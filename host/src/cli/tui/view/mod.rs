@@ -22,7 +22,7 @@ use shared::terminal::inert;
 
 pub(super) use self::{answer::LiveAnswer, scroll::Scroll};
 use self::{paragraph::Paragraph, sheet::Sheet};
-use super::app::App;
+use super::{app::App, choices::Asked};
 
 // The terminal's own sixteen colours, so that its theme holds. None carries meaning alone.
 const PLAIN: Style = Style::new();
@@ -52,11 +52,16 @@ pub(super) fn draw(app: &mut App, frame: &mut Frame) {
     let inset = |area: Rect| area.inner(Margin::new(1, 0));
     let (title, place) = panels::header(app);
     ends(frame, inset(header), title, place);
-    let shown = match Scroll::visible(&mut app.session, app.expanded, width, transcript.height.into()) {
-        _ if app.shows_keys => wrap(&panels::keys(), width),
-        shown if shown.is_empty() && app.session.older.is_none() => wrap(&panels::welcome(app), width),
-        shown => shown,
-    };
+    let asked = Asked::first_in(&app.session.state).map(|(_, asked)| rows::asked(asked)).unwrap_or_default();
+    let expanded = app.expanded;
+    let shown =
+        match Scroll::visible(app.shown_mut(), asked.into(), expanded, width, transcript.height.into()) {
+            _ if app.shows_keys => wrap(&panels::keys(), width),
+            shown if shown.is_empty() && app.session.older.is_none() && app.child.is_none() => {
+                wrap(&panels::welcome(app), width)
+            }
+            shown => shown,
+        };
     put(frame, inset(transcript), shown);
     put(frame, inset(above), panels);
     draw_draft(app, frame, draft);

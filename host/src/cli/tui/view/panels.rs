@@ -21,7 +21,9 @@ const MENU_ROWS: usize = 8;
 const LIST_ROWS: usize = 4;
 
 pub(super) fn header(app: &App) -> (Line<'static>, Line<'static>) {
-    let title = vec![span("Goalpost  ", ACCENT.bold()), span(&app.session.state.title, BOLD)];
+    let title =
+        app.child.as_ref().map_or(app.session.state.title.clone(), |child| format!("↳ {}", child.call));
+    let title = vec![span("Goalpost  ", ACCENT.bold()), span(title, BOLD)];
     let folder = app.session.workspace.file_name().unwrap_or(app.session.workspace.as_os_str()).display();
     let attached = if app.connection.is_attached() { " · attached" } else { "" };
     (title.into(), span(format!("{folder}{attached}"), DIM).into())
@@ -31,8 +33,9 @@ pub(super) fn footer(app: &App) -> (Line<'static>, Line<'static>) {
     let state = &app.session.state;
     let hints = match app.asked() {
         _ if !app.composer.menu.is_empty() => "↑↓ choose · Tab complete",
-        _ if !app.session.scroll.is_following() => "↓ More below · Ctrl+End",
+        _ if !app.shown().scroll.is_following() => "↓ More below · Ctrl+End",
         Some(_) => "↑↓ or a number, then Enter",
+        None if app.child.is_some() => "Esc back · F2 the one before",
         None if app.session.read_only.is_some() => "Ctrl+R sessions · Ctrl+D quit",
         None if state.turn.is_some() => "Enter queue · Ctrl+S steer · Esc stop",
         None => "F1 keys · Ctrl+R sessions",
@@ -57,6 +60,7 @@ pub(super) fn placeholder(app: &App) -> &'static str {
         Some((_, Asked::Approval(_))) => "Text written here goes with a denial as its reason",
         Some((_, Asked::Question(_))) => "Choose, or write an answer",
         None if app.session.read_only.is_some() => "Read-only",
+        None if app.child.is_some() => "A message goes to the parent session",
         None if app.session.state.turn.is_some() => "Queue a message for after this turn",
         None => "Send a message, or type / for commands",
     }

@@ -110,6 +110,9 @@ impl Sheet {
                     last.into_iter().rev().for_each(|line| sheet.write(line, DIM).one_row());
                 }
             }
+            if tool.child.is_some() {
+                sheet.text("F2 shows its session", ACCENT);
+            }
         });
     }
 

@@ -5,15 +5,13 @@ use std::{mem, sync::Arc};
 
 use ratatui::text::Line;
 use shared::{
-    ids::Seq,
-    transcript::{Anchor, Node, Transcript},
+    ids::{Seq, SessionId},
+    message::ToolCall,
+    transcript::{Anchor, Node, Row, Transcript},
 };
 
-use super::{
-    rows,
-    written::{Paragraphs, Written},
-};
-use crate::cli::tui::{choices::Asked, session::Session};
+use super::written::{Paragraphs, Written};
+use crate::cli::tui::session::Session;
 
 /// Older events are fetched once the view is within this many rows of the oldest that is loaded.
 const NEAR_TOP: usize = 20;
@@ -28,6 +26,15 @@ pub(in super::super) struct Scroll {
     wanted: isize,
     height: usize,
     top_item: usize,
+    /// The first place below the view.
+    below: Place,
+}
+
+/// The card of a call that started a session.
+pub(in super::super) struct ChildCard<'a> {
+    pub call: &'a ToolCall,
+    pub session: &'a SessionId,
+    pub is_below_view: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -77,6 +84,16 @@ impl Scroll {
         self.top_item < NEAR_TOP
     }
 
+    /// Of the loaded rows, oldest first.
+    pub fn children(&self) -> impl Iterator<Item = ChildCard<'_>> {
+        self.nodes.iter().enumerate().filter_map(|(item, node)| {
+            let Row::Tool(tool) = &node.row else { return None };
+            // A row begins with an empty paragraph.
+            let is_below_view = Place { item, paragraph: 1, row: 0 } >= self.below;
+            Some(ChildCard { call: &tool.call, session: tool.child.as_ref()?, is_below_view })
+        })
+    }
+
     /// Whether a later frame will have more to show.
     pub fn is_unfinished(&self) -> bool {
         self.written.is_unfinished()
@@ -91,6 +108,7 @@ impl Scroll {
 
     pub(super) fn visible(
         session: &mut Session,
+        asked: Paragraphs,
         expanded: bool,
         width: usize,
         height: usize,
@@ -100,8 +118,7 @@ impl Scroll {
         scroll.written.begin_frame(expanded, scroll.nodes.last().into_iter().chain(near));
         let (held, wanted) = (scroll.held_place(), mem::take(&mut scroll.wanted));
         let end = Place { item: scroll.nodes.len() + 2, ..Place::default() };
-        let asked = Asked::first_in(&session.state).map(|(_, asked)| rows::asked(asked)).unwrap_or_default();
-        let mut document = Document { tail: [session.answer.paragraphs(), asked.into()], session, width };
+        let mut document = Document { tail: [session.answer.paragraphs(), asked], session, width };
         let bottom = document.back(end, height);
         let start = held.map_or(bottom, |place| document.within_item(place)).min(bottom);
         let top = match wanted {
@@ -109,9 +126,9 @@ impl Scroll {
             _ => document.forward(start, wanted.unsigned_abs(), drop).min(bottom),
         };
         let mut lines = Vec::with_capacity(height);
-        document.forward(top, height, |line| lines.push(line));
+        let below = document.forward(top, height, |line| lines.push(line));
         let scroll = &mut session.scroll;
-        (scroll.height, scroll.top_item) = (height, top.item);
+        (scroll.height, scroll.top_item, scroll.below) = (height, top.item, below);
         scroll.held = (top < bottom).then(|| (scroll.item_at(top.item), top));
         lines
     }
