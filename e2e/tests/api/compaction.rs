@@ -108,3 +108,54 @@ async fn the_command_waits_for_no_turn_and_no_turn_starts_under_it() {
     });
     assert!(model.request(2).await.mentions("notes"));
 }
+
+/// `request.get` starts from the last compaction, while the running session has folded every event.
+#[tokio::test]
+async fn a_request_rebuilt_from_the_last_compaction_is_the_one_that_was_sent() {
+    let model = ScriptedModel::responding(|request| match request.index {
+        _ if is_compaction(request) => Reply::text(format!("notes {}", request.index)),
+        index if index % 15 == 14 => Reply::text("Done."),
+        index => Reply::text(format!("{index} {}", "word ".repeat(1000)))
+            .and_call("glob", json!({ "pattern": format!("{index}*") })),
+    })
+    .await;
+    let host = Host::setup().model(&model).table("models.model.context_tokens = 9000").start().await;
+    let session = host.new_session().await;
+    session.run("the person's request").await;
+    assert!(model.requests().pop().unwrap().mentions("the person's request"));
+    session.prompt("/compact").await;
+    session.prompt("/goal --rounds 1 go on").await;
+    let log = session.logged("goal/report").await;
+    assert!(log.count("compaction/end") >= 5, "{log}");
+
+    let sent: Vec<_> = model.requests().into_iter().filter(|request| !is_compaction(request)).collect();
+    assert!(!sent.last().unwrap().mentions("the person's request"));
+    assert_eq!(sent.len(), log.count("request/header"));
+    for (header, sent) in log.iter().filter(|event| event["type"] == "request/header").zip(sent) {
+        let rebuilt = session.call("request.get", json!({ "seq": header["seq"] })).await;
+        let rebuilt = rebuilt["messages"].as_array().unwrap().iter().map(|it| &it["content"][0]["text"]);
+        assert!(rebuilt.eq(sent.messages.iter().map(|message| &message.text)), "request {}", sent.index);
+    }
+}
+
+#[tokio::test]
+async fn a_read_counts_after_a_compaction_but_not_after_its_turn_is_undone() {
+    let model = ScriptedModel::responding(|request| match request.last_text() {
+        "read" => Reply::call("read", json!({ "path": "a.txt" })),
+        "write" => Reply::call("write", json!({ "path": "a.txt", "content": "the model's" })),
+        _ => Reply::text("Done."),
+    })
+    .await;
+    let mut host = Host::setup().model(&model).file("a.txt", "first").start().await;
+    let session = host.new_session().await;
+    session.run("read").await;
+    session.prompt("/compact").await;
+    host.setup.write("a.txt", "the person's");
+    session.run("read").await;
+    session.prompt("/compact").await;
+    session.prompt("/undo").await;
+    host.restart().await;
+    assert!(session.run("write").await.results().pop().unwrap().contains("changed since you read it"));
+    session.run("read").await;
+    assert_eq!(session.run("write").await.results().pop(), Some("Replaced a.txt."));
+}

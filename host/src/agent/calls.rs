@@ -10,7 +10,7 @@ use shared::{
     rpc::RpcError,
 };
 
-use super::{Observation, Turn, conversation::Position};
+use super::{Observation, Turn};
 use crate::{
     host::defect,
     session::Session,
@@ -43,8 +43,8 @@ impl Turn {
 
     /// The hash of the file when the model last read or wrote it.
     pub(crate) async fn last_seen(&self, file: &Path) -> Result<Option<BlobId>, RpcError> {
-        let latest = self.session.call(|session| Position::of(session.state())).await?;
-        Ok(self.conversation_at(latest).await?.files.get(file).cloned())
+        let timeline = self.session.call(|session| session.state().timeline.clone()).await?;
+        Ok(self.session.host().store.last_seen(self.session.key(), file, &timeline).await?)
     }
 
     /// Every file tool calls this before it changes a file.

@@ -1,11 +1,9 @@
 //! What the model is sent: a fold of the stored log, and of nothing else.
 
-use std::{collections::HashMap, path::PathBuf};
-
 use base64::{Engine, prelude::BASE64_STANDARD};
 use shared::{
     event::{Compaction, Event, EventBody},
-    ids::{BlobId, Seq},
+    ids::Seq,
     message::{Author, Block, Part},
     state::SessionState,
     timeline::Timeline,
@@ -34,8 +32,6 @@ pub(super) struct Conversation {
     pub request: Option<Seq>,
     /// The provider's count for the last request and its answer, and how many messages that covered.
     counted: Option<(Tokens, usize)>,
-    /// The hash of each file as the model last saw it.
-    pub files: HashMap<PathBuf, BlobId>,
 }
 
 /// A point in the log, with the rewinds before it.
@@ -74,8 +70,8 @@ impl Conversation {
         session: SessionKey,
         until: Position,
     ) -> Result<(), StoreError> {
-        if self.seen.timeline != until.timeline {
-            *self = Self { seen: Position { seq: Seq(0), timeline: until.timeline }, ..Self::default() };
+        if self.seen.seq == Seq(0) || self.seen.timeline != until.timeline {
+            *self = Self::skip_compacted(store, session, &until).await?;
         }
         while self.seen.seq < until.seq {
             let events = store.events_after(session, self.seen.seq).await?;
@@ -91,6 +87,34 @@ impl Conversation {
             }
         }
         Ok(())
+    }
+
+    /// Starts at what the last compaction kept, so that a long log costs no more than a short one.
+    async fn skip_compacted(
+        store: &Store,
+        session: SessionKey,
+        until: &Position,
+    ) -> Result<Self, StoreError> {
+        let timeline = &until.timeline;
+        let mut conversation = Self::default();
+        conversation.seen.timeline = timeline.clone();
+        let last = store.last_compaction(session, Seq(0)..until.seq.next(), timeline).await?;
+        let Some(EventBody::CompactionEnd(last)) = last.map(|event| event.body) else {
+            return Ok(conversation);
+        };
+        conversation.seen.seq = Seq(last.keep_from.0.saturating_sub(1));
+        if let Some(request) = last.keep_request.filter(|request| *request < last.keep_from) {
+            for event in store.history(session, Some(request.next()), 1).await?.events {
+                conversation.apply(event, store).await?;
+            }
+            // An earlier `/compact` may have dropped it.
+            let mut skipped = request..last.keep_from;
+            while let Some(event) = store.last_compaction(session, skipped.clone(), timeline).await? {
+                skipped.end = event.seq;
+                conversation.apply(event, store).await?;
+            }
+        }
+        Ok(conversation)
     }
 
     /// The size of the next request: the provider's own count as far as it goes, then an estimate.
@@ -132,7 +156,6 @@ impl Conversation {
                 {
                     (*content, *is_error) = (blocks, result.is_error);
                 }
-                self.files.extend(result.file.map(|file| (file.path, file.hash)));
             }
             EventBody::CompactionEnd(compaction) => self.compact(compaction),
             _ => {}

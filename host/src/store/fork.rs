@@ -1,12 +1,9 @@
-//! Copying a log, and picking events out of one.
+//! Copying a log.
 
-use shared::{
-    event::Event,
-    ids::{Seq, SessionId},
-};
-use sqlx::{SqliteConnection, query, query_as, query_scalar};
+use shared::ids::{Seq, SessionId};
+use sqlx::{SqliteConnection, query, query_scalar};
 
-use super::{Append, SessionKey, Store, StoreError, read::event, write::insert_append};
+use super::{Append, SessionKey, StoreError, write::insert_append};
 
 /// A new session: the events of `source` up to `until`, and then `closing`.
 pub struct Fork {
@@ -29,19 +26,5 @@ impl Fork {
         let uses = query("INSERT INTO blob_uses SELECT ?, blob FROM blob_uses WHERE session = ?");
         uses.bind(key).bind(self.source).execute(&mut *db).await?;
         insert_append(db, key, &self.closing).await
-    }
-}
-
-impl Store {
-    /// The events after `after` that mark out turns, checkpoints and rewinds.
-    pub async fn landmarks(&self, session: SessionKey, after: Seq) -> Result<Vec<Event>, StoreError> {
-        let rows = query_as(
-            r#"SELECT seq, time, body FROM events WHERE session = ? AND seq > ? AND (
-                 body GLOB '{"type":"turn/start"*' OR body GLOB '{"type":"checkpoint/*'
-                 OR body GLOB '{"type":"rewind/*' OR body GLOB '{"type":"session/fork"*'
-               ) ORDER BY seq"#,
-        );
-        let rows = rows.bind(session).bind(after.0.cast_signed()).fetch_all(&self.readers).await?;
-        rows.into_iter().map(event).collect()
     }
 }

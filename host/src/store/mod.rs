@@ -131,5 +131,6 @@ fn connect_options(database: &Path) -> SqliteConnectOptions {
     SqliteConnectOptions::new()
         .filename(database)
         .busy_timeout(Duration::from_secs(10))
+        .row_buffer_size(read::EVENTS_PER_READ as usize)
         .disable_statement_logging()
 }

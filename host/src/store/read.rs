@@ -1,12 +1,18 @@
 //! Queries. They see only what is committed, and never wait for the writer.
 
-use std::path::{Path, PathBuf};
+use std::{
+    future::ready,
+    ops::Range,
+    path::{Path, PathBuf},
+};
 
+use futures::TryStreamExt;
 use shared::{
     event::Event,
     ids::{BlobId, RequestId, Seq, SessionId},
     rpc::session::{Accepted, History, ListSessions, SessionSummary},
     state::SessionState,
+    timeline::Timeline,
     units::UnixMillis,
 };
 use sqlx::{Row, query, query_as, query_scalar, sqlite::SqliteRow};
@@ -14,7 +20,7 @@ use sqlx::{Row, query, query_as, query_scalar, sqlite::SqliteRow};
 use super::{PartialAnswer, SessionKey, SessionRecord, Store, StoreError};
 
 /// Reading on from a place in the log takes this many events at a time, which bounds memory.
-const EVENTS_PER_READ: u32 = 1000;
+pub(super) const EVENTS_PER_READ: u32 = 1000;
 
 type EventRow = (u64, u64, String);
 
@@ -65,6 +71,44 @@ impl Store {
         let has_more = rows.len() > limit as usize;
         let events = rows.into_iter().take(limit as usize).rev().map(event).collect::<Result<_, _>>()?;
         Ok(History { events, has_more })
+    }
+
+    /// The events after `after` that mark out turns, checkpoints and rewinds.
+    pub async fn landmarks(&self, session: SessionKey, after: Seq) -> Result<Vec<Event>, StoreError> {
+        let rows =
+            query_as("SELECT seq, time, body FROM landmarks WHERE session = ? AND seq > ? ORDER BY seq");
+        let rows = rows.bind(session).bind(clamped(after)).fetch_all(&self.readers).await?;
+        rows.into_iter().map(event).collect()
+    }
+
+    /// The newest `compaction/end` in this range that the timeline keeps.
+    pub async fn last_compaction(
+        &self,
+        session: SessionKey,
+        within: Range<Seq>,
+        timeline: &Timeline,
+    ) -> Result<Option<Event>, StoreError> {
+        let rows = query_as::<_, EventRow>(
+            "SELECT seq, time, body FROM compactions WHERE session = ? AND seq >= ? AND seq < ? ORDER BY seq DESC",
+        );
+        let rows = rows.bind(session).bind(clamped(within.start)).bind(clamped(within.end));
+        let mut kept = rows.fetch(&self.readers).try_filter(|row| ready(timeline.keeps(Seq(row.0))));
+        kept.try_next().await?.map(event).transpose()
+    }
+
+    /// The hash of the file in the newest `tool/result` that names it and that the timeline keeps.
+    pub async fn last_seen(
+        &self,
+        session: SessionKey,
+        file: &Path,
+        timeline: &Timeline,
+    ) -> Result<Option<BlobId>, StoreError> {
+        let rows = query_as::<_, (u64, String)>(
+            "SELECT seq, hash FROM seen_files WHERE session = ? AND path = ? ORDER BY seq DESC",
+        );
+        let rows = rows.bind(session).bind(file.to_str());
+        let mut kept = rows.fetch(&self.readers).try_filter(|row| ready(timeline.keeps(Seq(row.0))));
+        Ok(kept.try_next().await?.map(|(_, hash)| hash.into()))
     }
 
     pub async fn summaries(&self, filter: &ListSessions) -> Result<Vec<SessionSummary>, StoreError> {

@@ -143,12 +143,10 @@ async fn execute(db: &mut SqliteConnection, write: &Write) -> Result<(), StoreEr
                 .bind(time.0.cast_signed())
         }
         Write::Delete(id) => query(
-            "DELETE FROM search WHERE rowid IN (
-                 SELECT (key << 32) + seq FROM sessions JOIN events ON session = key WHERE id = ?);
-             DELETE FROM sessions WHERE ? IN (id, parent);
-             DELETE FROM blobs WHERE id NOT IN (SELECT blob FROM blob_uses)",
+            "DELETE FROM search WHERE rowid > (SELECT key << 32 FROM sessions WHERE id = ?1)
+                 AND rowid < (SELECT (key + 1) << 32 FROM sessions WHERE id = ?1);
+             DELETE FROM sessions WHERE id = ?1 OR parent = ?1",
         )
-        .bind(id.as_str())
         .bind(id.as_str()),
         Write::Fork(fork) => return fork.execute(db).await,
         Write::Partial { session, request, piece } => {
