@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use shared::{
     event::{EventBody, TurnOutcome},
+    ids::Seq,
     message::{Author, text_of},
     quoting::{block, code, escape},
     rpc::{
@@ -20,23 +21,28 @@ pub(super) async fn export(
 ) -> Result<Exported, RpcError> {
     let session = host.store.record(&session_id).await?.key;
     let state = host.store.state(session).await?;
-    let events = host.store.history(session, Some(state.seq.next()), u32::MAX).await?.events;
-    let text = match format {
-        ExportFormat::Jsonl => {
-            let lines = events.iter().map(|event| Ok(serde_json::to_string(event)? + "\n"));
-            lines.collect::<serde_json::Result<_>>().map_err(|error| ErrorCode::Internal.with(error))?
-        }
-        ExportFormat::Markdown => {
-            let kept = events.iter().filter(|event| state.timeline.keeps(event.seq));
-            let sections = kept.filter_map(|event| section(&event.body));
-            [format!("# {}", escape(&state.title))]
-                .into_iter()
-                .chain(sections)
-                .collect::<Vec<_>>()
-                .join("\n\n")
-                + "\n"
-        }
+    let mut text = match format {
+        ExportFormat::Jsonl => String::new(),
+        ExportFormat::Markdown => format!("# {}\n", escape(&state.title)),
     };
+    let mut seen = Seq(0);
+    while seen < state.seq {
+        let events = host.store.events_after(session, seen).await?;
+        let Some(last) = events.last() else { break };
+        seen = last.seq;
+        for event in events.iter().take_while(|event| event.seq <= state.seq) {
+            let entry = match format {
+                ExportFormat::Jsonl => Some(
+                    serde_json::to_string(event).map_err(|error| ErrorCode::Internal.with(error))? + "\n",
+                ),
+                ExportFormat::Markdown if state.timeline.keeps(event.seq) => {
+                    section(&event.body).map(|section| format!("\n{section}\n"))
+                }
+                ExportFormat::Markdown => None,
+            };
+            text.extend(entry);
+        }
+    }
     Ok(Exported { text })
 }
 
