@@ -1,6 +1,9 @@
 //! The net change of a run of turns, file by file.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{
+    collections::{BTreeMap, HashSet},
+    path::PathBuf,
+};
 
 use shared::{
     checkpoint::CheckpointEnd,
@@ -27,9 +30,11 @@ impl Vault {
     /// `checkpoints` are oldest first.
     pub(super) fn net(&self, checkpoints: &[CheckpointEnd]) -> Result<Net, CheckpointError> {
         let mut net = Net::new();
-        for checkpoint in checkpoints {
-            for Difference { path, old, new } in self.differences(&checkpoint.before, &checkpoint.after)? {
-                let doubtful = checkpoint.doubtful.iter().any(|it| *it == path.to_string_lossy());
+        let pairs: Vec<_> = checkpoints.iter().map(|it| (&it.before, &it.after)).collect();
+        for (checkpoint, differences) in checkpoints.iter().zip(self.differences_of_each(&pairs)?) {
+            let doubtful: HashSet<_> = checkpoint.doubtful.iter().map(String::as_str).collect();
+            for Difference { path, old, new } in differences {
+                let doubtful = doubtful.contains(&*path.to_string_lossy());
                 let notes = checkpoint.notes.clone();
                 let change = net.entry(path).or_insert_with(|| NetChange {
                     old: old.clone(),

@@ -133,3 +133,23 @@ fn changes_count_lines_and_name_what_was_not_saved() {
     assert!(!patch.contains("Subproject"), "{patch}");
     assert!(vault.patch(&before, &after, 99).unwrap().ends_with("longer than 99 bytes.]\n"));
 }
+
+#[test]
+fn many_pairs_are_compared_at_once_and_a_lost_snapshot_is_an_error() {
+    let folder = Folder::with(&[("a", "one")]);
+    let vault = folder.vault(".");
+    let (empty, first) = (tree::empty(), take(&vault));
+    folder.write("a", "two");
+    folder.write("b/:odd\nname", "three");
+    let second = take(&vault);
+    let pairs = [(&empty, &first), (&first, &first), (&first, &second), (&first, &empty)];
+    let paths = |listed: Vec<tree::Difference>| listed.into_iter().map(|it| it.path).collect::<Vec<_>>();
+    let found: Vec<_> = vault.differences_of_each(&pairs).unwrap().into_iter().map(paths).collect();
+    let expected: [&[&str]; 4] = [&["a"], &[], &["a", "b/:odd\nname"], &["a"]];
+    assert_eq!(found, expected.map(|paths| paths.iter().map(PathBuf::from).collect::<Vec<_>>()));
+
+    let lost = SnapshotId::from("1".repeat(40));
+    for pairs in [[(&lost, &first), (&first, &second)], [(&first, &second), (&second, &lost)]] {
+        assert!(vault.differences_of_each(&pairs).is_err());
+    }
+}

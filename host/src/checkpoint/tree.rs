@@ -3,6 +3,7 @@
 use std::{
     collections::BTreeMap,
     io::{self, Write},
+    iter,
     os::unix::ffi::OsStrExt,
     path::{Path, PathBuf},
 };
@@ -15,7 +16,7 @@ use shared::{
 use super::{
     CheckpointError, Vault,
     disk::{self, Content},
-    git::{as_path, records},
+    git::{GitError, as_path, records},
 };
 use crate::store::content_id;
 
@@ -70,6 +71,15 @@ impl Entry {
 }
 
 impl Difference {
+    /// The record of `diff-tree -z` that `listed` starts with, if it starts with one.
+    fn take(listed: &mut &[u8]) -> Option<Self> {
+        let mut parts = listed.strip_prefix(b":")?.splitn(3, |byte| *byte == 0);
+        let fields: Vec<_> = str::from_utf8(parts.next()?).ok()?.split(' ').collect();
+        let path = as_path(parts.next()?).into();
+        *listed = parts.next()?;
+        Some(Self { path, old: Entry::parse(fields[0], fields[2]), new: Entry::parse(fields[1], fields[3]) })
+    }
+
     fn is_saved(&self) -> bool {
         [&self.old, &self.new].into_iter().flatten().all(|entry| entry.kind != Kind::Unsaved)
     }
@@ -180,18 +190,32 @@ impl Vault {
         from: &SnapshotId,
         to: &SnapshotId,
     ) -> Result<Vec<Difference>, CheckpointError> {
-        if from == to {
-            return Ok(Vec::new());
-        }
-        let listed = self.diff(&["-z"], from, to, u64::MAX)?;
-        let records: Vec<_> = records(&listed).collect();
-        let differences = records.chunks_exact(2).map(|record| {
-            let header = String::from_utf8_lossy(&record[0][1..]);
-            let fields: Vec<_> = header.split(' ').collect();
-            let (old, new) = (Entry::parse(fields[0], fields[2]), Entry::parse(fields[1], fields[3]));
-            Difference { path: as_path(record[1]).into(), old, new }
-        });
-        Ok(differences.collect())
+        Ok(self.differences_of_each(&[(from, to)])?.remove(0))
+    }
+
+    /// One run of git for all the pairs, as a session may have thousands of checkpoints.
+    pub(super) fn differences_of_each(
+        &self,
+        pairs: &[(&SnapshotId, &SnapshotId)],
+    ) -> Result<Vec<Vec<Difference>>, CheckpointError> {
+        let line = |(from, to): &(&SnapshotId, &SnapshotId)| (from != to).then(|| format!("{from} {to}\n"));
+        let lines: String = pairs.iter().filter_map(line).collect();
+        let listed = match lines.is_empty() {
+            true => Vec::new(),
+            false => {
+                let git = self.git().args(["diff-tree", "-r", "-z", "--stdin"]);
+                git.exchange(|git| git.write_all(lines.as_bytes()), u64::MAX)?
+            }
+        };
+        let mut rest = &listed[..];
+        let next = |pair: &(&SnapshotId, &SnapshotId)| {
+            let Some(line) = line(pair) else { return Ok(Vec::new()) };
+            // Git repeats each pair before its differences, and passes over one that it cannot read.
+            let lost = || GitError::Failed(format!("the snapshot {} or {} is lost", pair.0, pair.1));
+            rest = rest.strip_prefix(line.as_bytes()).ok_or_else(lost)?;
+            Ok(iter::from_fn(|| Difference::take(&mut rest)).collect())
+        };
+        pairs.iter().map(next).collect()
     }
 
     pub(super) fn changes(

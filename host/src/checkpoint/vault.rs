@@ -63,7 +63,10 @@ impl Vault {
     }
 
     pub fn git(&self) -> Git {
-        Git::at(&self.folder).env("GIT_DIR", &self.folder).settings(&SETTINGS)
+        let git = Git::at(&self.folder).env("GIT_DIR", &self.folder).settings(&SETTINGS);
+        // Without spare heap, glibc hands zlib's buffers back to the kernel after every file, which takes
+        // five times as long as storing it.
+        git.env("MALLOC_TOP_PAD_", (16 << 20).to_string())
     }
 
     /// Keeps other sessions and processes out until it is dropped, or its process dies.

@@ -46,10 +46,8 @@ impl Working {
 
     /// Counts as progress if the workspace has never been in this state.
     pub async fn observe_workspace(&self) -> Result<(), RpcError> {
-        if let Some(snapshot) = self.snapshot().await {
-            self.call(|session| Progress::of(session).observe_workspace(snapshot)).await?;
-        }
-        Ok(())
+        let snapshot = self.snapshot().await;
+        self.call(|session| Progress::of(session).observe_workspace(snapshot)).await.map(drop)
     }
 
     pub async fn discount_workspace(&self) -> Result<Option<SnapshotId>, RpcError> {
@@ -61,8 +59,11 @@ impl Working {
 
     /// The baseline and the workspace now.
     pub async fn span(&self) -> Option<(SnapshotId, SnapshotId)> {
-        let baseline = self.evidence.baseline.clone()?.snapshot?;
-        Some((baseline, self.snapshot().await?))
+        Some((self.baseline()?, self.snapshot().await?))
+    }
+
+    fn baseline(&self) -> Option<SnapshotId> {
+        self.evidence.baseline.as_ref()?.snapshot.clone()
     }
 
     pub async fn changes(&self, (from, to): &(SnapshotId, SnapshotId)) -> Option<Changes> {
@@ -75,9 +76,10 @@ impl Working {
         Some(Changes { files, unlisted, flagged })
     }
 
-    /// Keeps the changes ready for the report.
+    /// Keeps the changes ready for the report. The workspace has just been observed or discounted.
     pub async fn note_changes(&self) -> Result<(), RpcError> {
-        let changes = match self.span().await {
+        let latest = self.call(|session| Progress::of(session).latest.clone()).await?.flatten();
+        let changes = match self.baseline().zip(latest) {
             Some(span) => self.changes(&span).await,
             // It stopped before the model could act.
             None => self.evidence.baseline.is_none().then(Changes::default),

@@ -21,6 +21,8 @@ pub(super) struct Progress {
     goal: (Option<GoalId>, Timeline),
     /// The workspace can have no snapshots, so any new call that ran may have changed it.
     blind: bool,
+    /// The workspace as it was last observed or discounted.
+    pub latest: Option<SnapshotId>,
     workspaces: HashSet<SnapshotId>,
     calls: HashSet<u64>,
     results: HashSet<u64>,
@@ -57,8 +59,9 @@ impl Progress {
         }
     }
 
-    pub fn observe_workspace(&mut self, snapshot: SnapshotId) {
-        if self.workspaces.insert(snapshot) {
+    pub fn observe_workspace(&mut self, snapshot: Option<SnapshotId>) {
+        self.latest.clone_from(&snapshot);
+        if snapshot.is_some_and(|snapshot| self.workspaces.insert(snapshot)) {
             self.made();
         }
     }
@@ -66,6 +69,7 @@ impl Progress {
     /// A state that the model did not bring about, such as the one that a check left.
     pub fn discount_workspace(&mut self, snapshot: Option<SnapshotId>) {
         self.blind = snapshot.is_none();
+        self.latest.clone_from(&snapshot);
         self.workspaces.extend(snapshot);
     }
 
