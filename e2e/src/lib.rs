@@ -4,6 +4,7 @@ mod api;
 mod host;
 pub mod page;
 mod socket;
+mod terminal;
 mod wait;
 
 pub use scripted::{Gate, Reply, ScriptedModel, Seen};
@@ -14,6 +15,7 @@ pub use self::{
     host::{Host, Setup},
     page::Page,
     socket::Socket,
+    terminal::{Terminal, command_line},
     wait::{eventually, until},
 };
 

@@ -12,8 +12,6 @@ use tokio::{
     process::{Child, Command},
 };
 
-use crate::command_line;
-
 pub struct Editor {
     bridge: Child,
     heard: Arc<Mutex<Vec<Value>>>,

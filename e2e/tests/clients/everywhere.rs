@@ -5,7 +5,7 @@ use std::process::Stdio;
 use goalpost_e2e::{page::*, *};
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::{editor::Editor, terminal::Terminal, *};
+use crate::{editor::Editor, *};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Outcome {

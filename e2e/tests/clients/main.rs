@@ -3,21 +3,9 @@
 mod acp;
 mod editor;
 mod everywhere;
-mod terminal;
 mod tui;
 
-use std::ffi::OsString;
-
 use goalpost_e2e::*;
-
-/// The host's command with `args`, as words for another program to run.
-fn command_line(setup: &Setup, args: &[&str]) -> Vec<OsString> {
-    let command = setup.command();
-    let command = command.as_std();
-    let variables = command.get_envs().map(|(name, value)| [name, value.unwrap()].join("=".as_ref()));
-    let start = ["env", "-i"].map(OsString::from).into_iter().chain(variables);
-    start.chain([command.get_program().into()]).chain(args.iter().map(OsString::from)).collect()
-}
 
 fn edit() -> Reply {
     Reply::call("edit", json!({ "path": "count.txt", "old": "one", "new": "two" }))

@@ -1,7 +1,7 @@
 use goalpost_e2e::*;
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::{terminal::Terminal, *};
+use crate::*;
 
 fn working() -> Reply {
     Reply::text("On it").then_keep_alive()

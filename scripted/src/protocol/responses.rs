@@ -38,6 +38,7 @@ enum Item {
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Speaker {
+    Developer,
     User,
     Assistant,
 }
@@ -91,7 +92,7 @@ impl Protocol for Responses {
 
 fn read_item(item: Item, seen: &mut Seen) -> Result<(), Violation> {
     let content = match item {
-        Item::Message { role: Speaker::User, content } => {
+        Item::Message { role: Speaker::Developer | Speaker::User, content } => {
             seen.messages.push(SeenMessage::new(Role::User));
             content
         }
@@ -199,6 +200,7 @@ impl Writer for Events {
         let last = self.close_text();
         let status = if at_limit { "incomplete" } else { "completed" };
         let response = json!({
+            "id": "resp_scripted",
             "status": status,
             "incomplete_details": at_limit.then(|| json!({"reason": "max_output_tokens"})),
             "output": self.output,
@@ -206,6 +208,7 @@ impl Writer for Events {
                 "input_tokens": usage.input,
                 "input_tokens_details": {"cached_tokens": usage.cached},
                 "output_tokens": usage.output,
+                "total_tokens": usage.input + usage.output,
             },
         });
         last + &event(&format!("response.{status}"), json!({"response": response}))

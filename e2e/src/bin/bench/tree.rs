@@ -1,9 +1,8 @@
 //! Tools on a tree of 50,000 files, beside the programs that set their pace.
 
 use goalpost_e2e::*;
-use tokio::process::Command;
 
-use crate::{Driven, SAMPLES, median, row, timed};
+use crate::{Driven, SAMPLES, duration, heading, inputs, median, row, timed};
 
 pub async fn measure() {
     let respond = |request: &Seen| match request.last_text() {
@@ -13,24 +12,12 @@ pub async fn measure() {
     };
     let model = ScriptedModel::responding(respond).await.without_recording();
     let setup = Host::setup().model(&model);
-    for file in 0..50_000 {
-        let needle = if file % 1000 == 0 { "needle" } else { "value" };
-        let content = format!(
-            "let {needle}_{file} = compute();\n{}",
-            "// an ordinary line of a source file\n".repeat(40)
-        );
-        setup.write(&format!("src/{}/{}/{file}.rs", file / 2500, file / 50), content);
-    }
-    let workspace = setup.workspace();
-    let run = async |line: &str| {
-        let output = Command::new("sh").args(["-c", line]).current_dir(&workspace).output().await.unwrap();
-        assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
-    };
-    run("git init -q && git add . && git -c gc.auto=0 -c maintenance.auto=false -c user.name=bench -c user.email=bench@localhost commit -qm files").await;
+    inputs::workspace(&setup, 50_000).await;
     let host = setup.start().await;
     let mut driven = Driven::new(&host).await;
     let first = between(&driven.turn("change").await, "checkpoint/start");
-    row("First checkpoint of 50,000 files", format!("{:.1} s", first / 1000.0));
+    heading(&["Measure", "Goalpost"]);
+    row("First checkpoint of 50,000 files", duration(first));
 
     for (measure, prompt, end, rival) in [
         ("Checkpoint of them unchanged", "change", "checkpoint/start", "git status"),
@@ -39,7 +26,7 @@ pub async fn measure() {
         let (mut own, mut theirs) = (Vec::new(), Vec::new());
         for _ in 0..SAMPLES {
             own.push(between(&driven.turn(prompt).await, end));
-            theirs.push(timed(run(rival)).await);
+            theirs.push(timed(inputs::shell(&host.setup, rival)).await);
         }
         let program = rival.split(" -").next().unwrap();
         row(measure, format!("{}; `{program}` takes {}", median(own), median(theirs)));

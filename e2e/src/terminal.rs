@@ -1,12 +1,11 @@
 //! `goalpost tui` in a tmux server of its own.
 
-use std::{fs, path::PathBuf, process::Command};
+use std::{ffi::OsString, fs, path::PathBuf, process::Command};
 
-use goalpost_e2e::*;
 use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
 
-use crate::command_line;
+use crate::{Setup, eventually};
 
 /// Runs the client, then says how it ended and whether it left the terminal's modes as they were.
 const WRAPPER: &str = r#"before=$(stty -g); sh -c 'echo $$ >"$0"; exec "$@"' "$0" "$@"; code=$?
@@ -121,4 +120,13 @@ impl Drop for Terminal {
     fn drop(&mut self) {
         let _ = self.command().arg("kill-server").output();
     }
+}
+
+/// The host's command with `args`, as words for another program to run.
+pub fn command_line(setup: &Setup, args: &[&str]) -> Vec<OsString> {
+    let command = setup.command();
+    let command = command.as_std();
+    let variables = command.get_envs().map(|(name, value)| [name, value.unwrap()].join("=".as_ref()));
+    let start = ["env", "-i"].map(OsString::from).into_iter().chain(variables);
+    start.chain([command.get_program().into()]).chain(args.iter().map(OsString::from)).collect()
 }

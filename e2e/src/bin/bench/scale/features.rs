@@ -1,0 +1,194 @@
+//! What is timed on each input.
+
+use std::fs;
+
+use futures::future::{join, join_all};
+use goalpost_e2e::*;
+
+use super::trial::{Interface::*, Trial};
+use crate::{
+    answers,
+    inputs::{self, NOTES, TABLE, ending},
+    kept_alive, peak_memory, timed,
+};
+
+const CLIENTS: usize = 10;
+
+pub(super) async fn of_long_session(trial: &mut Trial) {
+    let session = trial.session.clone();
+    let body = |mut fields: Value| {
+        fields["sessionId"] = json!(session);
+        fields
+    };
+    let newest = ending("Change 0");
+    start_up(trial).await;
+    trial.call("Open", "session.open", body(json!({})), &newest).await;
+    trial
+        .repeat("Open", Tui, async |trial| {
+            trial.in_terminal(async |terminal| drop(terminal.shows(&newest).await)).await.0
+        })
+        .await;
+    trial
+        .call("Page back to the start", "session.history", body(json!({ "before": 200 })), "turn/start")
+        .await;
+    trial.call("Search", "session.search", json!({ "query": "finished" }), "excerpt").await;
+    trial.call("Changed files", "session.changes", body(json!({})), NOTES).await;
+    trial.call("Export as Markdown", "session.export", body(json!({ "format": "markdown" })), &newest).await;
+    trial.call("Export as JSON Lines", "session.export", body(json!({ "format": "jsonl" })), &newest).await;
+    undo(trial, NOTES).await;
+    let load = trial.turn_everywhere("One more turn", "Change 1").await;
+    trial.record("Open, which replays it all", Acp, load);
+    let rewind = trial.command("/rewind 2 --force", "Rewound the files and the conversation").await;
+    trial.record("Rewind to the start", Rpc, rewind);
+    back_up(trial).await;
+    let fork = trial.command("/fork", "Forked").await;
+    trial.record("Fork", Rpc, fork);
+    delete(trial).await;
+}
+
+pub(super) async fn of_many_sessions(trial: &mut Trial, sessions: usize) {
+    trial.session = inputs::sessions(&mut trial.host, sessions).await;
+    let oldest = format!("Question {}", sessions - 1);
+    start_up(trial).await;
+    trial.call("List the newest 100", "session.list", json!({ "limit": 100 }), "Question 0").await;
+    trial.call("List all", "session.list", json!({}), &oldest).await;
+    trial
+        .repeat("List all, and find one", Tui, async |trial| {
+            let find = async |terminal: &Terminal| {
+                terminal.press(&["C-r"]);
+                terminal.write(&(sessions - 1).to_string());
+                terminal.shows(&oldest).await;
+            };
+            trial.in_terminal(find).await.1
+        })
+        .await;
+    trial
+        .repeat("List all", Acp, async |trial| {
+            let mut editor = trial.editor().await;
+            let list = async {
+                let listed = editor.call("session/list", json!({})).await;
+                assert_eq!(listed["sessions"].as_array().unwrap().len(), sessions);
+            };
+            let sample = (timed(list).await, peak_memory(editor.pid()));
+            editor.stop().await;
+            sample
+        })
+        .await;
+    trial.call("List goals", "goal.list", json!({}), "goals").await;
+    trial.call("List workspaces", "workspace.list", json!({}), "project").await;
+    trial.call("Search", "session.search", json!({ "query": oldest }), &oldest).await;
+    trial
+        .repeat("Continue the latest", Run, async |trial| {
+            let prompt = trial.prompt("Question 1");
+            trial.program(&["run", "--continue", &prompt], &ending(&prompt)).await
+        })
+        .await;
+    back_up(trial).await;
+    delete(trial).await;
+}
+
+pub(super) async fn of_workspace(trial: &mut Trial, files: usize) {
+    inputs::workspace(&trial.host.setup, files).await;
+    trial.session = trial.host.new_session().await.id;
+    let first = trial.turn("Change 0").await;
+    trial.record("The first turn that changes a file", Rpc, first);
+    trial.turn_everywhere("A later one", "Change 1").await;
+    trial.call("Changed files", "session.changes", json!({ "sessionId": trial.session }), NOTES).await;
+    undo(trial, NOTES).await;
+
+    let name = format!("{}.rs", files - 1);
+    let (query, path) = (json!({ "sessionId": trial.session, "query": name }), format!("/{name}"));
+    trial.call("Find a file for `@`", "workspace.files", query, &path).await;
+    trial
+        .repeat("Find a file for `@`", Tui, async |trial| {
+            let mention = async |terminal: &Terminal| {
+                terminal.write(&format!("@{name}"));
+                terminal.shows(&path).await;
+            };
+            trial.in_terminal(mention).await.1
+        })
+        .await;
+
+    let feature = "A goal of three rounds, with a check and a twentieth of the files protected";
+    let goal = format!("/goal --check 'test -s {NOTES}' --protect 'src/**/*[02468]0.rs' --rounds 3 Go on");
+    trial.session = trial.host.new_session().await.id;
+    let rounds = trial.cold(async |driven| {
+        driven.session.prompt(&goal).await;
+        let log = Log(driven.socket.events_through("goal/report").await);
+        assert_eq!([log.count("goal/round"), log.count("goal/check"), log.count("goal/protect")], [3, 4, 1]);
+        assert_eq!(log.last("goal/protect")["files"], files / 20 - 1);
+    });
+    let rounds = rounds.await;
+    trial.record(feature, Rpc, rounds);
+    let rounds = trial.program(&["run", &goal], "3 rounds").await;
+    trial.record(feature, Run, rounds);
+}
+
+pub(super) async fn of_turn(trial: &mut Trial, feature: &'static str, prompt: &str) {
+    trial.session = trial.host.new_session().await.id;
+    trial.turn_everywhere(feature, prompt).await;
+}
+
+pub(super) async fn of_diff(trial: &mut Trial, lines: usize) {
+    // Each line is removed and added.
+    trial.host.setup.write(TABLE, "an old row\n".repeat(lines / 2));
+    of_turn(trial, "Make it", &format!("Rewrite {}", lines / 2)).await;
+    let added = format!("\"added\":{}", lines / 2);
+    trial.call("Changed files", "session.changes", json!({ "sessionId": trial.session }), &added).await;
+    undo(trial, TABLE).await;
+}
+
+pub(super) async fn of_streams(trial: &mut Trial, sessions: usize) {
+    trial
+        .repeat("2,000 deltas in each, at once", Rpc, async |trial| {
+            trial.host.restart().await;
+            let (api, prompt) = (kept_alive(&trial.host), trial.prompt("Stream 2000"));
+            let sessions = join_all((0..sessions).map(|_| api.new_session())).await;
+            let mut clients = join_all((0..CLIENTS).map(|_| api.socket())).await;
+            for client in &mut clients {
+                for session in &sessions {
+                    client.send(json!({ "subscribe": session.id, "after": 0 })).await;
+                }
+            }
+            let prompts = join_all(sessions.iter().map(|session| session.prompt(&prompt)));
+            let heard = join_all(clients.iter_mut().map(async |client| {
+                assert!(
+                    answers(client, sessions.len()).await.iter().all(|it| it.ends_with(&ending(&prompt)))
+                );
+            }));
+            (timed(join(prompts, heard)).await, peak_memory(trial.host.pid()))
+        })
+        .await;
+}
+
+async fn start_up(trial: &mut Trial) {
+    trial
+        .repeat("Start", Subcommand, async |trial| {
+            trial.host.terminate().await;
+            (timed(trial.host.restart()).await, peak_memory(trial.host.pid()))
+        })
+        .await;
+}
+
+async fn undo(trial: &mut Trial, file: &str) {
+    trial
+        .repeat("Undo", Rpc, async |trial| {
+            let sample = trial.command("/undo", file).await;
+            trial.command("/redo", file).await;
+            sample
+        })
+        .await;
+}
+
+async fn back_up(trial: &mut Trial) {
+    let file = trial.host.setup.home().join("backup.db");
+    let sample = trial.program(&["backup", file.to_str().unwrap()], "backup.db").await;
+    fs::remove_file(file).unwrap();
+    trial.record("Back up", Subcommand, sample);
+}
+
+async fn delete(trial: &mut Trial) {
+    let sample =
+        trial.cold(async |driven| drop(driven.session.call("session.delete", json!({})).await)).await;
+    trial.record("Delete", Rpc, sample);
+}
