@@ -134,7 +134,8 @@ impl Setup {
         assert_eq!(self.sql(faults).await, 0, "the database fails its integrity check");
     }
 
-    /// The `/proc` folders of the host, and of all that it started: their environments name this home.
+    /// The `/proc` folders of all that the host started, whose environments name this home. Only root sees the
+    /// host's own.
     pub fn processes(&self) -> Vec<PathBuf> {
         let home = self.home().display().to_string();
         let is_ours = |process: &PathBuf| {

@@ -74,7 +74,13 @@ impl Config {
         // The line is named, not quoted: it may hold a key that was pasted by mistake.
         let config: Self = toml::from_str(&text).map_err(|error| {
             let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
-            anyhow::anyhow!("{}, line {line}: {}", file.display(), error.message())
+            let is_unseen = text
+                .lines()
+                .nth(line - 1)
+                .is_some_and(|it| it.contains(|c: char| c.is_whitespace() && !c.is_ascii()));
+            let hint =
+                if is_unseen { ". The line holds a no-break or wide space: type a plain one" } else { "" };
+            anyhow::anyhow!("{}, line {line}: {}{hint}", file.display(), error.message())
         })?;
         if let Some(key) = config.goal.budget().empty_limit() {
             bail!("{}: goal.{key} must be more than zero", file.display());

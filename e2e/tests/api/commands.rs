@@ -159,3 +159,10 @@ async fn an_accepted_request_id_does_nothing_twice_and_a_refusal_is_forgotten() 
     assert_eq!((&twin, &send("/goal clear").await), (&first, &first));
     assert_eq!(session.log().await.count("command/run"), 1);
 }
+
+#[tokio::test]
+async fn a_shell_line_runs_in_the_workspace_without_the_hosts_secrets() {
+    let host = Host::setup().env("GOALPOST_TOKEN", "mine").file("a.txt", "hello\n").start().await;
+    let said = host.new_session().await.prompt("/shell cat a.txt; echo [$GOALPOST_TOKEN]; exit 3").await;
+    assert!(said.contains("\nhello\n[]\n") && said.contains("exit code 3"), "{said}");
+}

@@ -1,6 +1,7 @@
 //! The host through its RPC and its WebSocket.
 
 mod access;
+mod assist;
 mod commands;
 mod compaction;
 mod goal;

@@ -53,10 +53,34 @@ async fn spend_is_priced_estimated_or_unknown_but_never_free() {
     let price = "models.model.usd_per_million = { input = 1, cached_input = 0.1, output = 4 }";
     let host = Host::setup().model(&model).table(price).start().await;
     let session = host.new_session().await;
-    let spend = async || session.call("session.get", json!({})).await["state"]["spend"].take();
+    let spend = async || session.state().await["spend"].take();
     session.run("priced").await;
     assert_eq!(spend().await, json!({ "tokens": 1_500_000, "cost": 3.0 }));
     session.prompt("/model scripted/unpriced").await;
     assert_eq!(session.run("unpriced").await.last("assistant/message")["usage"]["estimated"], true);
     assert!(spend().await["cost"].is_null() && spend().await["tokens"].as_u64() > Some(1_500_100));
+}
+
+#[tokio::test]
+async fn a_key_from_the_page_is_tested_kept_private_and_used_after_a_restart() {
+    let model = ScriptedModel::responding(|_| Reply::text("ok")).await;
+    let mut host = Host::keyless().await;
+    let connect = async |address: &str| {
+        host.try_call(
+            "provider.connect",
+            json!({ "provider": "deepseek", "key": " sk-secret\n", "baseUrl": address }),
+        )
+        .await
+    };
+    let stored = host.setup.data_dir().join("connections.json");
+    assert!(connect(&host.url("/v1")).await.is_err() && !stored.exists());
+    let models = connect(&model.base_url()).await.unwrap();
+    host.call("model.setDefault", json!({ "model": models["models"][0] })).await;
+    host.restart().await;
+    let log = host.new_session().await.run("hi").await;
+    assert_eq!(model.request(0).await.headers["authorization"], "Bearer sk-secret");
+
+    assert_eq!(std::os::unix::fs::MetadataExt::mode(&stored.metadata().unwrap()) & 0o077, 0);
+    let listed = host.call("provider.list", json!({})).await;
+    assert!(!format!("{listed}{log:?}{}", host.setup.log()).contains("sk-secret"));
 }

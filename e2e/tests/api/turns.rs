@@ -45,7 +45,7 @@ async fn steering_joins_the_turn_and_queued_prompts_follow_in_order() {
         session.prompt(text).await;
     }
     session.try_prompt_with("now", json!({ "mode": "steer" })).await.unwrap();
-    let queue = session.call("session.get", json!({})).await["state"]["queue"].take();
+    let queue = session.state().await["queue"].take();
     session.call("queue.remove", json!({ "queued": queue[1]["seq"] })).await;
     gate.open();
     assert_eq!(session.idle().await.count("turn/start"), 3);

@@ -68,6 +68,12 @@ async fn a_misspelt_key_in_any_table_of_the_configuration_names_its_file_and_lin
 }
 
 #[tokio::test]
+async fn a_space_from_a_web_page_in_the_configuration_is_named() {
+    let (_, said) = Host::setup().key("permissions =\u{a0}\"plan\"").goalpost(&["run", "/help"]).await;
+    assert!(said.contains("line 1") && said.contains("no-break"), "{said}");
+}
+
+#[tokio::test]
 async fn a_misspelt_key_in_front_matter_names_its_file_and_line_and_a_foreign_one_is_let_be() {
     let setup = Host::setup();
     for (path, keys) in [

@@ -1,12 +1,12 @@
 //! Databases that other versions wrote. `e2e/formats` has one of each format, and what its version said of it.
 
-use std::{fs, path::Path};
+use std::{fs, path::PathBuf};
 
 use goalpost_e2e::*;
 
-fn files(folder: &str, ending: &str) -> Vec<std::path::PathBuf> {
-    let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap();
-    entries.map(|entry| entry.unwrap().path()).filter(|path| path.extension().unwrap() == ending).collect()
+fn databases() -> Vec<PathBuf> {
+    let entries = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/formats")).unwrap();
+    entries.map(|entry| entry.unwrap().path()).filter(|path| path.extension().unwrap() == "db").collect()
 }
 
 /// Later versions may add fields, and items at the end of a list.
@@ -19,13 +19,17 @@ fn assert_holds(now: &Value, then: &Value, place: &str) {
         Value::Array(items) => {
             items.iter().enumerate().for_each(|(at, it)| assert_holds(&now[at], it, &format!("{place}/{at}")))
         }
+        // A sum of costs may differ in its last bit once it has been through JSON.
+        _ if then.is_f64() => {
+            assert!((now.as_f64().expect(place) - then.as_f64().unwrap()).abs() < 1e-12, "{place}")
+        }
         _ => assert_eq!(now, then, "{place}"),
     }
 }
 
 #[tokio::test]
 async fn a_database_of_each_format_opens_whole_and_its_sessions_go_on() {
-    let databases = files("formats", "db");
+    let databases = databases();
     assert!(!databases.is_empty());
     for database in databases {
         let model = ScriptedModel::responding(|_| Reply::text("ok")).await;
@@ -45,7 +49,7 @@ async fn a_database_of_each_format_opens_whole_and_its_sessions_go_on() {
         assert_eq!(sessions.len(), host.setup.sql("SELECT 1 FROM sessions").await);
         for session in sessions {
             let (state, log) = (session.state().await, session.log().await);
-            assert_eq!(state, json!(log.fold()));
+            assert_holds(&state, &json!(log.fold()), "the state");
             assert_eq!(state["turn"], Value::Null);
             let export = async |format| {
                 session.call("session.export", json!({ "format": format })).await["text"].take()

@@ -80,7 +80,7 @@ impl Amid {
     }
 }
 
-const ERRANDS: [&str; 14] = [
+const ERRANDS: [&str; 16] = [
     "say",
     "say",
     "write",
@@ -90,7 +90,9 @@ const ERRANDS: [&str; 14] = [
     "ask",
     "delegate",
     "/compact",
+    "/compact",
     "/shell echo",
+    "/shell sleep 0.05 #",
     "/fork",
     "/goal --rounds 1 --check true",
     "/goal edit",
@@ -101,7 +103,11 @@ fn respond(seen: &Seen) -> Reply {
     let words = || Reply::deltas(vec!["Some more words. "; 12]).paced(Duration::from_millis(1));
     let bash = |command: &str| Reply::call("bash", json!({ "command": command }));
     if seen.tools.is_empty() {
-        return if seen.mentions("Dwell on: for ever") { words().hold(&Gate::new()) } else { words() };
+        return if seen.mentions("Dwell on: for ever") {
+            words().hold(&Gate::new())
+        } else {
+            words().paced(Duration::from_millis(4))
+        };
     }
     let last = seen.messages.iter().rfind(|message| !message.text.contains("phase: cleared"));
     let prompt = last.filter(|message| message.role == Role::User);
@@ -227,7 +233,7 @@ async fn kill_repeatedly(seed: usize, kills: usize) -> Vec<(Amid, bool)> {
                 .await;
             if matches!(aim, Amid::Command | Amid::Tool) {
                 until("its processes", async || std::fs::remove_file(&sign).is_ok()).await;
-                assert!(host.setup.processes().len() > 3, "the host's children cannot be seen");
+                assert!(host.setup.processes().len() >= 3, "the host's children cannot be seen");
             }
             sleep(delay).await;
         };

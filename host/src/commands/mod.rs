@@ -2,6 +2,7 @@
 
 mod dispatch;
 mod help;
+mod new;
 mod prompts;
 mod settings;
 mod shell;
@@ -142,6 +143,7 @@ impl Catalog {
 pub(crate) fn register(registry: &mut Registry) -> Result<(), DuplicateName> {
     registry.command(help::command())?;
     registry.command(crate::agent::compaction::command())?;
+    registry.command(new::command())?;
     registry.command(shell::command())?;
     prompts::register(registry)?;
     settings::register(registry)?;

@@ -1,4 +1,4 @@
-//! `/model`, `/effort`, `/permissions` and `/new`: what a session runs with.
+//! `/model`, `/effort` and `/permissions`: what a session runs with.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use shared::{
     settings::{ModelName, Permissions, SessionSettings},
 };
 
-use super::{Command, CommandResult, Success, words};
+use super::{Command, CommandResult, words};
 use crate::{DuplicateName, Host, Registry, session::Session};
 
 pub(super) fn register(registry: &mut Registry) -> Result<(), DuplicateName> {
@@ -26,14 +26,7 @@ pub(super) fn register(registry: &mut Registry) -> Result<(), DuplicateName> {
         permissions
             .hint("[plan|ask|workspace|full]")
             .words(|_| Permissions::ALL.map(|level| level.to_string()).into()),
-    )?;
-    registry.command(Command::spawning("new", "Start a new session in this workspace", |session, _| {
-        let session = session.handle();
-        Ok(async move {
-            let id = session.host().create_session(session.workspace().into(), true).await?;
-            Ok(Success { text: None, open: Some(id) })
-        })
-    }))
+    )
 }
 
 fn change(session: &mut Session, edit: impl FnOnce(&mut SessionSettings)) {

@@ -66,13 +66,18 @@ async fn every_route_but_the_page_and_the_health_check_refuses_a_missing_token()
 
 /// Nothing but the host's own files may load or run, and no site may frame the page.
 fn assert_strict(policy: &str) {
-    let directives: BTreeMap<&str, &str> = policy.split("; ").filter_map(|it| it.split_once(' ')).collect();
+    let directives: BTreeMap<&str, &str> =
+        policy.split(';').filter_map(|it| it.trim().split_once(' ')).collect();
     for closed in ["default-src", "base-uri", "form-action", "frame-ancestors"] {
         assert_eq!(directives[closed], "'none'", "{policy}");
     }
     for (name, sources) in directives {
-        let is_safe = |source| {
-            matches!((name, source), (_, "'none'" | "'self'" | "'wasm-unsafe-eval'") | ("img-src", "data:"))
+        let is_safe = |source: &str| {
+            source.starts_with("'sha256-")
+                || matches!(
+                    (name, source),
+                    (_, "'none'" | "'self'" | "'wasm-unsafe-eval'") | ("img-src", "data:")
+                )
         };
         assert!(sources.split(' ').all(is_safe), "{policy}");
     }
