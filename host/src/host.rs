@@ -78,3 +78,10 @@ impl Host {
 pub(crate) fn defect() -> RpcError {
     ErrorCode::Internal.with("Goalpost hit a defect of its own. The host's log has the details.")
 }
+
+/// Runs work that blocks. Once begun it runs to its end, even if nobody waits for it any more.
+pub(crate) async fn off_thread<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, RpcError> {
+    tokio::task::spawn_blocking(work).await.map_err(|_| defect())
+}

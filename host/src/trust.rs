@@ -10,9 +10,9 @@ use crate::{
     commands::{Command, CommandError, CommandResult, words},
     data_dir::DataDir,
     mcp,
-    shell::inert,
     store::content_id,
     team::{self, Place},
+    text::printable,
 };
 
 /// One file that needs trust.
@@ -94,7 +94,7 @@ fn show(place: &Place) -> CommandResult {
         all if all.is_subset(&trusted) => "/trust no takes it back.".into(),
         _ => "/trust yes allows all of this, until a file changes.".into(),
     });
-    Ok(inert(&lines.join("\n")).into())
+    Ok(printable(&lines.join("\n")).into())
 }
 
 fn grant(place: &Place) -> CommandResult {
@@ -115,7 +115,7 @@ fn grant(place: &Place) -> CommandResult {
         ));
     }
     let files: Vec<&str> = subjects.iter().map(|subject| subject.file.as_str()).collect();
-    Ok(inert(&format!("Trusted: {}", files.join(", "))).into())
+    Ok(printable(&format!("Trusted: {}", files.join(", "))).into())
 }
 
 fn withdraw(place: &Place) -> CommandResult {

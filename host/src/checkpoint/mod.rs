@@ -23,7 +23,9 @@ use shared::{checkpoint::FileChange, ids::SnapshotId};
 
 pub(crate) use self::ledger::Ledger;
 use self::{git::GitError, vault::Vault};
-use crate::{DuplicateName, Host, Registry, commands::CommandError, session::SessionHandle};
+use crate::{
+    DuplicateName, Host, Registry, commands::CommandError, host::off_thread, session::SessionHandle,
+};
 
 /// Each reads as the end of "There is no checkpoint: ...".
 #[derive(Debug, thiserror::Error)]
@@ -101,6 +103,6 @@ async fn in_vault_of<T: Send + 'static>(
     work: impl FnOnce(&Vault) -> Result<T, CheckpointError> + Send + 'static,
 ) -> Result<T, CheckpointError> {
     let (data, workspace) = (host.data.clone(), workspace.to_owned());
-    let work = tokio::task::spawn_blocking(move || work(&Vault::open(data.path(), &workspace)?));
+    let work = off_thread(move || work(&Vault::open(data.path(), &workspace)?));
     work.await.map_err(io::Error::other)?
 }

@@ -1,7 +1,7 @@
 //! `/help`.
 
 use super::{Catalog, Command};
-use crate::{shell::inert, team::Place};
+use crate::{team::Place, text::printable};
 
 pub(super) fn command() -> Command {
     Command::spawning("help", "List the commands", |session, _| {
@@ -12,7 +12,7 @@ pub(super) fn command() -> Command {
                 Some(hint) => format!("/{} {hint} — {}", info.name, info.description),
                 None => format!("/{} — {}", info.name, info.description),
             });
-            Ok(inert(&lines.chain(catalog.notes).collect::<Vec<_>>().join("\n")).into())
+            Ok(printable(&lines.chain(catalog.notes).collect::<Vec<_>>().join("\n")).into())
         })
     })
 }

@@ -32,7 +32,7 @@ use self::progress::Progress;
 pub(crate) use self::{command::create, config::GoalConfig};
 use crate::{
     DuplicateName, Registry,
-    host::defect,
+    host::off_thread,
     session::{Session, SessionHandle},
 };
 
@@ -129,7 +129,7 @@ impl Working {
         work: impl FnOnce(&Path) -> T + Send + 'static,
     ) -> Result<T, RpcError> {
         let workspace = self.session.workspace().to_owned();
-        tokio::task::spawn_blocking(move || work(&workspace)).await.map_err(|_| defect())
+        off_thread(move || work(&workspace)).await
     }
 
     async fn log(&self, event: EventBody) -> Result<(), RpcError> {

@@ -3,8 +3,8 @@
 use super::{MAX_TOOLS, Roster};
 use crate::{
     commands::{Command, CommandError, words},
-    shell::inert,
     team::Place,
+    text::printable,
 };
 
 pub(super) fn command() -> Command {
@@ -22,7 +22,7 @@ pub(super) fn command() -> Command {
                 roster.servers.get(&name).ok_or_else(unknown)?.restart(&place.host);
             }
             roster.start(&place.host).await;
-            Ok(inert(&describe(&roster, &place)).into())
+            Ok(printable(&describe(&roster, &place)).into())
         })
     });
     command.hint("[restart NAME]").words(|_| words("restart"))

@@ -15,9 +15,8 @@ use tokio::{sync::Notify, time::timeout};
 
 use super::definition::Target;
 use crate::{
-    Host,
+    Host, http,
     shell::{Launch, Process},
-    tools::http_client,
 };
 
 /// Long enough for `npx` to download a server.
@@ -50,7 +49,7 @@ impl Connection {
                 Target::Http { url, headers } => {
                     let config = StreamableHttpClientTransportConfig::with_uri(url.as_str())
                         .custom_headers(headers.iter().cloned().collect());
-                    let client = http_client(url).build()?;
+                    let client = http::client(url).build()?;
                     Self::converse(StreamableHttpClientTransport::with_client(client, config), ready).await
                 }
                 Target::Program { argv, env, folder } => {
@@ -117,5 +116,5 @@ pub(super) fn root_cause(error: &DynamicTransportError) -> String {
         Some(StreamableHttpError::Client(error)) => error,
         _ => error.error.as_ref(),
     };
-    crate::http::root_cause(outer)
+    http::root_cause(outer)
 }

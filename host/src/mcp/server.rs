@@ -143,7 +143,7 @@ async fn live(
 }
 
 fn mark_down(status: &watch::Sender<Status>, definition: &Definition, reason: &str) {
-    let reason = crate::shell::inert(&definition.without_secrets(reason));
+    let reason = crate::text::printable(&definition.without_secrets(reason));
     tracing::warn!("the MCP server {:?} is not running: {reason}", definition.name);
     status.send_modify(|status| status.state = State::Down { reason, since: Instant::now() });
 }

@@ -19,10 +19,9 @@ use super::{Roster, connection::root_cause, definition::Origin, server::Server};
 use crate::{
     model::ToolSpec,
     permissions::{Refusal, level, require_approval},
-    shell::inert,
     store::content_id,
     team::Place,
-    text::clip,
+    text::{clip, printable},
     tools::{AnyTool, Call, IMAGE_BYTES, Output, Running, RunsJson, ToolError, image_type, parse_arguments},
 };
 
@@ -83,7 +82,7 @@ impl RunsJson for McpTool {
             self.require_trust(call).await?;
             let _active = call.turn.owner.host().jobs.of(call.turn.owner.id()).activity.begin();
             self.send(call, arguments).await.map(present).map_err(|cause| {
-                let cause = inert(&self.server.definition.without_secrets(&cause));
+                let cause = printable(&self.server.definition.without_secrets(&cause));
                 let server = &self.server.definition.name;
                 ToolError(format!("The MCP server {server} failed: {}", clip(&cause, OUTPUT_BYTES)))
             })
@@ -167,7 +166,7 @@ fn present(result: CallToolResult) -> Output {
     if parts.is_empty() {
         parts.push(result.structured_content.map_or("[No output]".into(), |json| json.to_string()));
     }
-    let text = inert(&clip(&parts.join("\n"), OUTPUT_BYTES));
+    let text = printable(&clip(&parts.join("\n"), OUTPUT_BYTES));
     Output { text, image, failed: result.is_error == Some(true), ..Output::default() }
 }
 

@@ -8,7 +8,6 @@ use std::{
 use reqwest::{
     Client, Method, RequestBuilder, Response,
     header::{CONTENT_TYPE, HeaderMap, HeaderValue, LOCATION, RETRY_AFTER},
-    redirect,
 };
 use shared::units::Span;
 use url::Url;
@@ -18,7 +17,7 @@ use super::{
     error::{Cause, Fault, Refusal},
     presets::Dialect,
 };
-use crate::http::{is_loopback, root_cause};
+use crate::http::{self, root_cause};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 const ERROR_BODY_BYTES: usize = 64 << 10;
@@ -107,18 +106,9 @@ impl Endpoint {
     }
 
     /// The body, or as much of it as reaches `limit`.
-    async fn text(&self, mut response: Response, limit: usize) -> Result<String, Fault> {
-        let mut body = Vec::new();
-        self.in_time(async {
-            while body.len() < limit
-                && let Some(chunk) =
-                    response.chunk().await.map_err(|error| Fault::Broken(root_cause(&error)))?
-            {
-                body.extend_from_slice(&chunk);
-            }
-            Ok(String::from_utf8_lossy(&body).into())
-        })
-        .await?
+    async fn text(&self, response: Response, limit: usize) -> Result<String, Fault> {
+        let body = self.in_time(http::body(response, limit)).await?;
+        Ok(String::from_utf8_lossy(&body.map_err(|error| Fault::Broken(root_cause(&error)))?).into())
     }
 
     pub async fn in_time<T>(&self, work: impl Future<Output = T>) -> Result<T, Fault> {
@@ -129,18 +119,8 @@ impl Endpoint {
         if let Some(client) = self.client.get() {
             return Ok(client);
         }
-        let mut builder = Client::builder()
-            .user_agent(concat!("goalpost/", env!("CARGO_PKG_VERSION")))
-            .connect_timeout(CONNECT_TIMEOUT)
-            // A redirect would carry a key header to whichever host it names.
-            .redirect(redirect::Policy::none());
-        if is_loopback(&self.base_url) {
-            builder = builder.no_proxy();
-            if self.base_url.scheme() == "http" {
-                builder = builder.tls_certs_only([]);
-            }
-        }
-        let client = builder.build().map_err(|error| Fault::Unreachable(root_cause(&error)))?;
+        let client = http::client(&self.base_url).connect_timeout(CONNECT_TIMEOUT).build();
+        let client = client.map_err(|error| Fault::Unreachable(root_cause(&error)))?;
         Ok(self.client.get_or_init(|| client))
     }
 

@@ -14,7 +14,7 @@ use crate::{
     DuplicateName, Host, Registry,
     commands::{Command, CommandError, CommandResult},
     session::Session,
-    shell::inert,
+    text::printable,
 };
 
 pub(crate) fn register(registry: &mut Registry) -> Result<(), DuplicateName> {
@@ -93,5 +93,5 @@ fn rules_command(session: &mut Session, args: &str) -> CommandResult {
         }
         _ => return Err(CommandError::new("Usage: /rules, or /rules revoke N")),
     };
-    Ok(inert(&text).into())
+    Ok(printable(&text).into())
 }

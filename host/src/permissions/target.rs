@@ -9,10 +9,10 @@ use shared::{
     approval::{Action, ApprovalRequest, Cause, Rule},
     settings::Permissions,
 };
-use tokio::task::spawn_blocking;
 
 use super::{Policy, Refusal, Zone, level, real_path, require_approval};
 use crate::{
+    host::off_thread,
     sandbox::scratch,
     tools::{Call, ToolError},
 };
@@ -32,8 +32,7 @@ impl Target {
         let sandboxed =
             level != Permissions::Full && owner.host().sandbox.verdict(owner.host()).await.is_ok();
         let given = PathBuf::from(path);
-        let judged =
-            spawn_blocking(move || Self::judge(&Policy::of(&owner), &given, level, sandboxed)).await?;
+        let judged = off_thread(move || Self::judge(&Policy::of(&owner), &given, level, sandboxed)).await?;
         let target = judged.map_err(|error| ToolError(format!("Cannot use the path {path}: {error}.")))?;
         match target.zone {
             Zone::Private => {

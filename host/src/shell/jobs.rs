@@ -11,11 +11,12 @@ use shared::ids::{Seq, SessionId};
 use tokio::{sync::watch, time::timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::{Exit, Permit, ShellError, activity::Activity, inert, launch::Started, output::Clipped};
+use super::{Exit, Permit, ShellError, activity::Activity, launch::Started, output::Clipped};
 use crate::{
     Host,
     commands::{Command, CommandError},
     sandbox::{Network, Sandbox},
+    text::printable,
 };
 
 const MAX_RUNNING: usize = 8;
@@ -98,7 +99,7 @@ impl Jobs {
     pub fn listing(&self) -> String {
         let line = |(number, job): (&Seq, &Job)| format!("Job {number}, {}: {}", job.status(), job.command);
         let lines: Vec<_> = lock(&self.by_call).iter().map(line).collect();
-        if lines.is_empty() { "This session has no jobs.".into() } else { inert(&lines.join("\n")) }
+        if lines.is_empty() { "This session has no jobs.".into() } else { printable(&lines.join("\n")) }
     }
 
     /// The network that a running job holds. With `open`, a new one if there is none.

@@ -7,11 +7,12 @@ use shared::{
     ids::Seq,
     settings::Permissions,
 };
-use tokio::{process::Command, task::spawn_blocking};
+use tokio::process::Command;
 
 use super::{Exit, Finished, Launch, Process, ShellError, activity::Active};
 use crate::{
     agent::Turn,
+    host::off_thread,
     permissions::{Policy, Refusal, level, require_approval, rule_for_command},
     sandbox::{Confinement, Network, Sandbox, scratch},
 };
@@ -158,7 +159,7 @@ impl<'a> Permit<'a> {
                 sandbox.launch(&policy, how, shared.as_deref()).map(|launch| (launch, policy))
             };
             let policy;
-            (launch, policy) = spawn_blocking(confine).await.map_err(std::io::Error::other)??;
+            (launch, policy) = off_thread(confine).await??;
             if how != Confinement::Approved {
                 fit_to_sandbox(&mut supervisor, &policy);
             }

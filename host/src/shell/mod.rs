@@ -18,7 +18,7 @@ pub(crate) use self::{
     activity::Period,
     jobs::{AllJobs, Jobs},
     launch::{Author, Permit},
-    output::{inert, with_note},
+    output::with_note,
     process::Process,
     script::parses,
     supervisor::Launch,
@@ -88,8 +88,13 @@ pub(crate) async fn run_check(turn: &Turn, command: &str, limit: Duration) -> Re
     permit.run(limit, &|_| {}).await
 }
 
+/// `text` as one word of a command line, whatever it holds.
+pub(crate) fn quote(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+
 /// Keeps the providers' keys and the host's token from a program.
-pub fn scrub(host: &Host, command: &mut Command) {
+fn scrub(host: &Host, command: &mut Command) {
     command.env_remove(TOKEN_VARIABLE);
     for variable in host.models.key_variables() {
         command.env_remove(variable);

@@ -1,5 +1,7 @@
 //! A command's output: bounded however much it prints, and harmless on a terminal.
 
+use crate::text::printable;
+
 const HEAD_BYTES: usize = 8_000;
 const TAIL_BYTES: usize = 16_000;
 
@@ -40,7 +42,7 @@ impl Clipped {
                 format!("\n[{bytes} bytes omitted. To see them, filter the output or send it to a file.]\n")
             }
         };
-        inert(&String::from_utf8_lossy(&[&self.head, notice.as_bytes(), &self.tail].concat()))
+        printable(&String::from_utf8_lossy(&[&self.head, notice.as_bytes(), &self.tail].concat()))
     }
 }
 
@@ -48,28 +50,6 @@ impl Clipped {
 pub(crate) fn with_note(output: String, note: &str) -> String {
     let gap = if output.is_empty() || output.ends_with('\n') { "" } else { "\n" };
     format!("{output}{gap}[{note}]")
-}
-
-/// Drops colours, and shows every other control character as a symbol.
-pub(crate) fn inert(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    let mut rest = text.chars();
-    while let Some(next) = rest.next() {
-        match next {
-            '\x1b' if let Some(after) = after_colour(rest.as_str()) => rest = after.chars(),
-            '\r' if rest.as_str().starts_with('\n') => {}
-            '\r' | '\n' => shown.push('\n'),
-            '\t' => shown.push('\t'),
-            '\0'..='\x1f' => shown.extend(char::from_u32(0x2400 + u32::from(next))),
-            _ if next.is_control() => shown.push(char::REPLACEMENT_CHARACTER),
-            _ => shown.push(next),
-        }
-    }
-    shown
-}
-
-fn after_colour(text: &str) -> Option<&str> {
-    text.strip_prefix('[')?.trim_start_matches(|it: char| it.is_ascii_digit() || it == ';').strip_prefix('m')
 }
 
 #[cfg(test)]

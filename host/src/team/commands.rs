@@ -12,7 +12,7 @@ use super::{Place, Reader, arguments, files::Shelf, front_matter::Document, save
 use crate::{
     commands::{Catalog, Command, CommandError, Started, Success},
     session::Session,
-    shell::inert,
+    text::printable,
     trust::Subject,
 };
 
@@ -45,7 +45,7 @@ pub(super) fn find(place: &Place, catalog: &mut Catalog) {
             let command = match content {
                 Ok(content) => content.into_command(&name, &file, place),
                 Err(error) => {
-                    let problem = inert(&format!("{file} cannot be used: {error:#}."));
+                    let problem = printable(&format!("{file} cannot be used: {error:#}."));
                     refusing(&name, &problem.clone(), problem)
                 }
             };
@@ -121,7 +121,7 @@ impl Content {
         } else {
             let message =
                 format!("{file} sets a goal, and is not trusted as it is now. /trust shows what it runs.");
-            refusing(name, &description, inert(&message))
+            refusing(name, &description, printable(&message))
         };
         command.info.hint = hint;
         command

@@ -12,7 +12,7 @@ use shared::{ids::SessionId, rpc::RpcError};
 
 use crate::{
     Host,
-    host::defect,
+    host::off_thread,
     permissions::{Policy, Zone, repository_root},
     session::SessionHandle,
     tools::{decode, open_file},
@@ -62,7 +62,7 @@ impl Place {
         work: impl FnOnce(&Self) -> T + Send + 'static,
     ) -> Result<T, RpcError> {
         let place = self.clone();
-        tokio::task::spawn_blocking(move || work(&place)).await.map_err(|_| defect())
+        off_thread(move || work(&place)).await
     }
 
     /// The workspace, then its repository's top folder if that is another.

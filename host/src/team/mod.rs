@@ -22,7 +22,7 @@ pub(crate) fn register(registry: &mut Registry) -> Result<(), DuplicateName> {
 
 /// One line, for a menu or a list.
 fn summary(text: &str, bytes: usize) -> String {
-    let line = crate::shell::inert(&text.split_whitespace().collect::<Vec<_>>().join(" "));
+    let line = crate::text::printable(&text.split_whitespace().collect::<Vec<_>>().join(" "));
     let (start, rest) = line.split_at(line.floor_char_boundary(bytes));
     if rest.is_empty() { line } else { format!("{start}…") }
 }

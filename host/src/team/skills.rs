@@ -17,8 +17,7 @@ use super::{Place, Reader, files::Shelf, front_matter::Document, summary};
 use crate::{
     agent::{Hook, Turn},
     commands::Command,
-    shell::inert,
-    text::clip,
+    text::{clip, printable},
     tools::{AnyTool, Call, Output, Tool, ToolError, Tools},
 };
 
@@ -180,7 +179,7 @@ pub(super) fn command() -> Command {
             let skills = place.look(Skills::find).await?;
             let lines = [skills.lines(), skills.notes].concat();
             let none = "There are no skills. Each is a folder with a SKILL.md, in .goalpost/skills.";
-            Ok(if lines.is_empty() { none.into() } else { inert(&lines.join("\n")).into() })
+            Ok(if lines.is_empty() { none.into() } else { printable(&lines.join("\n")).into() })
         })
     })
 }

@@ -3,21 +3,22 @@
 use std::time::Duration;
 
 use encoding_rs::{Encoding, UTF_8};
-use reqwest::{Client, ClientBuilder, Response, header, redirect};
+use reqwest::{Response, header};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use shared::{
     approval::{Action, ApprovalRequest, Cause, Rule},
     settings::Permissions,
 };
-use tokio::{task::spawn_blocking, time::timeout};
+use tokio::time::timeout;
 use url::{Position, Url};
 
 use super::{Call, Output, Tool, ToolError};
 use crate::{
-    http::{is_loopback, root_cause},
+    host::off_thread,
+    http::{self, is_loopback, root_cause},
     permissions::{level, require_approval},
-    shell::inert,
+    text::printable,
 };
 
 const MAX_REDIRECTS: usize = 10;
@@ -79,14 +80,7 @@ async fn permit(call: &Call<'_>, url: &Url, approved: &mut Vec<String>) -> Resul
 }
 
 async fn get(url: &Url) -> reqwest::Result<Response> {
-    http_client(url).timeout(TIME_LIMIT).build()?.get(url.clone()).send().await
-}
-
-/// It follows no redirect, which would take a request and its headers to a host that nobody approved.
-pub(crate) fn http_client(url: &Url) -> ClientBuilder {
-    let agent = concat!("goalpost/", env!("CARGO_PKG_VERSION"));
-    let client = Client::builder().user_agent(agent).redirect(redirect::Policy::none());
-    if is_loopback(url) { client.no_proxy() } else { client }
+    http::client(url).timeout(TIME_LIMIT).build()?.get(url.clone()).send().await
 }
 
 fn failure(url: &Url, error: &reqwest::Error) -> ToolError {
@@ -97,15 +91,10 @@ fn failure(url: &Url, error: &reqwest::Error) -> ToolError {
     ToolError(format!("Cannot fetch {url}: {}{hint}", root_cause(error)))
 }
 
-async fn readable(mut response: Response) -> Result<String, ToolError> {
+async fn readable(response: Response) -> Result<String, ToolError> {
     let kind = response.headers().get(header::CONTENT_TYPE).and_then(|kind| kind.to_str().ok());
     let (kind, url) = (kind.unwrap_or("no type").to_ascii_lowercase(), response.url().clone());
-    let mut body = Vec::new();
-    while body.len() <= DOWNLOAD_BYTES
-        && let Some(chunk) = response.chunk().await.map_err(|error| failure(&url, &error))?
-    {
-        body.extend_from_slice(&chunk);
-    }
+    let mut body = http::body(response, DOWNLOAD_BYTES + 1).await.map_err(|error| failure(&url, &error))?;
     let ending = if body.len() > DOWNLOAD_BYTES { "\n[Only the first 2 MiB were downloaded.]" } else { "" };
     body.truncate(DOWNLOAD_BYTES);
     let charset = kind.split(';').find_map(|part| part.trim().strip_prefix("charset="));
@@ -117,11 +106,11 @@ async fn readable(mut response: Response) -> Result<String, ToolError> {
     if kind.contains("html") {
         // The width is a hard limit, or the indents of endlessly nested lists could fill the memory.
         let plain = html2text::config::plain().raw_mode(true);
-        let render = spawn_blocking(move || plain.string_from_read(text.as_bytes(), TEXT_WIDTH));
+        let render = off_thread(move || plain.string_from_read(text.as_bytes(), TEXT_WIDTH));
         let tangled = || ToolError(format!("The HTML of {url} is too tangled to turn into text."));
         text = timeout(TIME_LIMIT, render).await.map_err(|_| tangled())??.map_err(|_| tangled())?;
     }
-    Ok(inert(&text) + ending)
+    Ok(printable(&text) + ending)
 }
 
 fn excerpt(text: &str, offset: usize) -> Result<String, ToolError> {

@@ -13,7 +13,6 @@ use std::borrow::Cow;
 
 pub use self::tool::{AnyTool, Call, Output, Tool, ToolError, Tools};
 pub(crate) use self::{
-    fetch::http_client,
     files::{IMAGE_BYTES, decode, image_type, open_file},
     tool::{Running, RunsJson, parse_arguments},
 };

@@ -14,13 +14,13 @@ use shared::{
     rpc::{ErrorCode, RpcError},
     worktree::Worktree,
 };
-use tokio::{sync::Mutex, task::spawn_blocking};
+use tokio::sync::Mutex;
 
 use crate::{
     DuplicateName, Host, Registry,
     agent::{Hook, Turn},
     commands::{Command, Success},
-    host::defect,
+    host::{defect, off_thread},
     session::{Session, SessionHandle},
 };
 
@@ -55,8 +55,7 @@ pub(crate) async fn create(
 ) -> Result<(SessionId, Worktree), RpcError> {
     let name = name.unwrap_or_else(|| crate::random_id()[..RANDOM_NAME_CHARS].into());
     let home = home(host.data.path());
-    let added =
-        spawn_blocking(move || repository::add(&workspace, &home, &name)).await.map_err(|_| defect())?;
+    let added = off_thread(move || repository::add(&workspace, &home, &name)).await?;
     let (worktree, workspace) =
         added.map_err(|error| ErrorCode::BadRequest.with(format!("Cannot make a worktree: {error}.")))?;
     let id = host.create_session(workspace, false).await?;
@@ -66,7 +65,7 @@ pub(crate) async fn create(
 }
 
 fn instructions(Worktree { branch, root, origin, .. }: &Worktree) -> String {
-    let quoted = |path: &Path| format!("'{}'", path.display().to_string().replace('\'', r"'\''"));
+    let quoted = |path: &Path| crate::shell::quote(&path.to_string_lossy());
     let git = format!("git -C {}", quoted(origin));
     format!(
         "The new session works in {}, on the branch {branch}. It starts from the last commit, without your \
@@ -89,8 +88,7 @@ pub(crate) async fn commit(session: &SessionHandle, subject: String) -> Result<(
     // In a task of its own, so that a cancel leaves no commit unlogged.
     let task = tokio::spawn(async move {
         let _alone = commits.lock().await;
-        let outcome =
-            spawn_blocking(move || repository::commit(&worktree, &subject)).await.map_err(|_| defect())?;
+        let outcome = off_thread(move || repository::commit(&worktree, &subject)).await?;
         let event = match outcome {
             Ok((None, filtered)) if filtered.is_empty() => return Ok(()),
             Ok((commit, filtered)) => EventBody::WorktreeCommit { commit, filtered },

@@ -72,7 +72,7 @@ fn shell_word(path: String, before: &str) -> Result<String, RpcError> {
         Err(ErrorCode::BadRequest
             .with(format!("{path} needs quoting, and the line has quotes of its own. Type the path.")))
     } else {
-        Ok(format!("'{}'", path.replace('\'', r"'\''")))
+        Ok(crate::shell::quote(&path))
     }
 }
 

@@ -2,10 +2,10 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use tokio::task::spawn_blocking;
 
 use super::replace::replace;
 use crate::{
+    host::off_thread,
     permissions::Target,
     tools::{Call, Output, Tool, ToolError},
 };
@@ -32,7 +32,7 @@ impl Tool for Edit {
         let before = target.load_existing().await?;
         let stale = target.is_stale(call, &before).await?;
         let edit = move || (replace(&before, &old, &new, all.unwrap_or_default()), before);
-        let (edited, before) = spawn_blocking(edit).await?;
+        let (edited, before) = off_thread(edit).await?;
         let (after, places) =
             edited.map_err(|cause| ToolError(format!("{target} was not edited: {cause}")))?;
         let places = if places == 1 { String::new() } else { format!(" in {places} places") };

@@ -10,7 +10,6 @@ use std::{borrow::Cow, io, path::Path, time::Duration};
 
 use shared::message::SeenFile;
 use similar::TextDiff;
-use tokio::task::spawn_blocking;
 
 pub(crate) use self::{
     disk::open_file,
@@ -18,7 +17,7 @@ pub(crate) use self::{
 };
 pub(super) use self::{edit::Edit, read::Read, write::Write};
 use super::{Call, Output, ToolError};
-use crate::{permissions::Target, store::content_id};
+use crate::{host::off_thread, permissions::Target, store::content_id};
 
 const DIFF_BYTES: usize = 64_000;
 const DIFF_TIME: Duration = Duration::from_millis(500);
@@ -35,7 +34,7 @@ impl Target {
         work: impl FnOnce(&Path) -> io::Result<T> + Send + 'static,
     ) -> Result<T, ToolError> {
         let real = self.real.clone();
-        let done = spawn_blocking(move || work(&real)).await?;
+        let done = off_thread(move || work(&real)).await?;
         done.map_err(|error| ToolError(format!("Cannot {verb} {self}: {error}.")))
     }
 
@@ -66,7 +65,7 @@ impl Target {
     ) -> Result<Output, ToolError> {
         let (name, file) = (self.to_string(), self.seen(&new));
         let compare = move || (diff(&name, old.as_deref().unwrap_or_default(), &new), old, new);
-        let (diff, old, new) = spawn_blocking(compare).await?;
+        let (diff, old, new) = off_thread(compare).await?;
         self.permit_write(call, &diff).await?;
         call.turn.before_write(&self.real).await?;
         let store = move |real: &Path| {

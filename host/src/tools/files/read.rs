@@ -5,10 +5,10 @@ use std::fmt::Write;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use shared::message::ImageType;
-use tokio::task::spawn_blocking;
 
 use super::decode;
 use crate::{
+    host::off_thread,
     permissions::Target,
     tools::{Call, Output, Tool, ToolError, clip_line},
 };
@@ -39,7 +39,7 @@ impl Tool for Read {
     async fn run(&self, call: &Call<'_>, args: Args) -> Result<Output, ToolError> {
         let target = Target::readable(call, &args.path).await?;
         let content = target.load_existing().await?;
-        spawn_blocking(move || present(&target, content, &args)).await?
+        off_thread(move || present(&target, content, &args)).await?
     }
 }
 

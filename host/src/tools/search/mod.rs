@@ -10,12 +10,11 @@ use std::{
 };
 
 use ignore::{DirEntry, WalkBuilder, WalkState};
-use tokio::task::spawn_blocking;
 use tokio_util::sync::CancellationToken;
 
 pub(super) use self::{glob::Glob, grep::Grep};
 use super::ToolError;
-use crate::permissions::Target;
+use crate::{host::off_thread, permissions::Target};
 
 const MAX_LINES: usize = 200;
 const MAX_BYTES: usize = 24_000;
@@ -105,5 +104,5 @@ where
         });
         found.into_inner().unwrap_or_else(PoisonError::into_inner)
     };
-    Ok(spawn_blocking(search).await?)
+    Ok(off_thread(search).await?)
 }
