@@ -47,6 +47,19 @@ async fn time_is_checked_between_the_steps_of_a_round() {
 }
 
 #[tokio::test]
+async fn time_is_checked_between_the_calls_of_a_step_and_of_a_sub_task() {
+    let calls = || bash("sleep 2").and_call("write", json!({ "path": "answer.txt", "content": "late" }));
+    for replies in [vec![calls()], vec![Reply::call("task", json!({ "prompt": "Fix it" })), calls()]] {
+        let model = ScriptedModel::start(replies).await;
+        let host = project(&model).start().await;
+        let session = host.new_session().await;
+        let log = session.run("/goal --time 2s fix it").await;
+        assert_eq!((ending(&session).await, host.setup.read("answer.txt")), ("time".into(), "41\n".into()));
+        assert_eq!(log.count("tool/call"), log.count("tool/result"));
+    }
+}
+
+#[tokio::test]
 async fn the_budget_holds_for_the_judge_and_for_the_turn_of_an_answer() {
     let question = Reply::call("update_goal", json!({ "status": "blocked", "reason": "Which?" })).usage(1, 0);
     for (first, second) in [(claim().usage(500, 0), None), (question, Some(fix().usage(500, 0)))] {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use shared::{
     event::{EventBody, TurnOutcome},
-    goal::{BlockerCode, CheckStatus, Hold, Occasion, Report, transition::Operation},
+    goal::{BlockerCode, CheckStatus, Goal, Hold, Occasion, Report, transition::Operation},
     message::Author,
     rpc::RpcError,
 };
@@ -57,8 +57,7 @@ impl Hook for Driver {
     }
 
     fn before_request(&self, session: &mut Session) {
-        let Some(mut goal) = session.state().goal.armed().cloned() else { return };
-        goal.worked += now().since(session.state().time);
+        let Some(goal) = goal_as_of_now(session) else { return };
         let unpriced = goal.budget.cost.is_some() && session.model().is_ok_and(|model| !model.is_priced());
         let unpriced = unpriced
             .then(|| BlockerCode::Cost.with("This model has no known price, so --cost cannot be kept."));
@@ -84,8 +83,11 @@ impl Hook for Driver {
     }
 
     fn tool_finished(&self, session: &mut Session, observation: Observation) {
-        if session.state().goal.armed().is_some() {
-            Progress::of(session).observe_call(observation);
+        let Some(goal) = goal_as_of_now(session) else { return };
+        Progress::of(session).observe_call(observation);
+        // Only time is spent by a step's calls, and they may be many and long.
+        if let Some(blocker) = goal.spent_for_request().filter(|_| goal.worked >= goal.budget.time) {
+            block(session, blocker);
         }
     }
 
@@ -136,6 +138,13 @@ impl Hook for Driver {
     fn interrupted(&self, session: &mut Session) {
         stop(session, Operation::Disarm(Hold::Restart));
     }
+}
+
+/// The armed goal, with the time since the session's last event counted.
+fn goal_as_of_now(session: &Session) -> Option<Goal> {
+    let mut goal = session.state().goal.armed()?.clone();
+    goal.worked += now().since(session.state().time);
+    Some(goal)
 }
 
 fn armed(session: &mut Session) -> Option<Working> {
