@@ -1,6 +1,7 @@
 //! Checkpoints, rewinds, forks and worktrees.
 
 mod changes;
+mod deletion;
 mod fork;
 mod interruptions;
 mod rewind;

@@ -8,6 +8,7 @@ pub(crate) mod git;
 mod ledger;
 mod net;
 mod notes;
+pub(crate) mod prune;
 mod record;
 mod restore;
 mod rewind;

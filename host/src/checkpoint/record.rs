@@ -16,7 +16,9 @@ use shared::{
 };
 use tokio::sync::{Mutex, OwnedMutexGuard};
 
-use super::{CheckpointError, Ledger, close::close, doubt::Work, in_vault, notes::Notes, tree, tree::Source};
+use super::{
+    CheckpointError, Ledger, close::close, doubt::Work, in_vault, notes::Notes, prune, tree, tree::Source,
+};
 use crate::{
     agent::{Hook, Turn},
     session::{Session, SessionHandle, now},
@@ -91,10 +93,15 @@ impl Hook for Recorder {
     }
 
     fn turn_ended(&self, session: &mut Session, _source: Author, _outcome: &TurnOutcome) {
-        if session.state().checkpoints.open.is_some() {
+        let is_prune_due = prune::is_due(session.host(), session.workspace());
+        if session.state().checkpoints.open.is_some() || is_prune_due {
             let session = session.handle();
             // If the host stops first, the next turn or rewind does it.
-            tokio::spawn(async move { settle(&session).await });
+            tokio::spawn(async move {
+                if settle(&session).await.is_ok() && is_prune_due {
+                    prune::attempt(session.host(), session.workspace()).await;
+                }
+            });
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A workspace's private git folder, and the index that spares a snapshot from reading unchanged files.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     fs::{self, DirBuilder, File},
     io::{self, Write},
     os::unix::{ffi::OsStrExt, fs::DirBuilderExt},
@@ -36,7 +36,9 @@ const SETTINGS: [&str; 7] = [
 pub(super) struct Vault {
     pub workspace: PathBuf,
     data: PathBuf,
-    folder: PathBuf,
+    pub folder: PathBuf,
+    /// A shared lock, so that nothing is pruned while the vault is open.
+    in_use: File,
 }
 
 impl Vault {
@@ -48,18 +50,32 @@ impl Vault {
         if workspace == data {
             return Err(CheckpointError::DataFolder);
         }
-        let folder =
-            data.join("checkpoints").join(&content_id(workspace.as_os_str().as_bytes()).as_str()[..32]);
-        let vault = Self { workspace: workspace.into(), data: data.into(), folder };
-        if !vault.folder.join("HEAD").exists() {
+        let folder = Self::folder_of(data, workspace);
+        let is_new = !folder.join("HEAD").exists();
+        if is_new {
             for part in ["objects/pack", "refs"] {
-                DirBuilder::new().recursive(true).mode(0o700).create(vault.folder.join(part))?;
+                DirBuilder::new().recursive(true).mode(0o700).create(folder.join(part))?;
             }
+        }
+        let in_use = File::create(folder.join("users"))?;
+        in_use.lock_shared()?;
+        let vault = Self { workspace: workspace.into(), data: data.into(), folder, in_use };
+        if is_new {
             let _alone = vault.lock()?;
             vault.replace("description", workspace.as_os_str().as_bytes())?;
             vault.replace("HEAD", b"ref: refs/heads/none\n")?;
         }
         Ok(vault)
+    }
+
+    pub fn folder_of(data: &Path, workspace: &Path) -> PathBuf {
+        data.join("checkpoints").join(&content_id(workspace.as_os_str().as_bytes()).as_str()[..32])
+    }
+
+    /// Waits until nobody else has the vault open, and lets nobody open it until this one is dropped.
+    pub fn exclude_others(&self) -> io::Result<()> {
+        self.in_use.unlock()?;
+        self.in_use.lock()
     }
 
     pub fn git(&self) -> Git {
@@ -103,7 +119,16 @@ impl Vault {
         Ok((id, scan))
     }
 
-    /// Whole or not at all. The caller holds the lock.
+    /// The next snapshot builds on the one that the index names, so that one must not go without it.
+    pub fn forget_index_unless_in(&self, kept: &HashSet<SnapshotId>) -> io::Result<()> {
+        let index = fs::read(self.folder.join(INDEX)).unwrap_or_default();
+        if parse_index(&index).is_some_and(|(base, _)| kept.contains(&base)) {
+            return Ok(());
+        }
+        self.replace(INDEX, b"")
+    }
+
+    /// Whole or not at all. The caller holds the lock, or has excluded others.
     fn replace(&self, name: &str, content: &[u8]) -> io::Result<()> {
         let draft = self.folder.join("draft");
         let mut file = File::create(&draft)?;

@@ -10,7 +10,10 @@ use shared::{
     rpc::{Done, ErrorCode, RpcError, library::*},
 };
 
-use crate::{DuplicateName, Host, Registry, sandbox::scratch, session::Session, store::searchable_text};
+use crate::{
+    DuplicateName, Host, Registry, checkpoint::prune, sandbox::scratch, session::Session,
+    store::searchable_text,
+};
 
 const EXCERPT_BEFORE_CHARS: usize = 30;
 const EXCERPT_CHARS: usize = 140;
@@ -45,7 +48,9 @@ async fn log(host: Arc<Host>, session: SessionId, event: EventBody) -> Result<Do
 }
 
 async fn delete(host: Arc<Host>, body: Delete) -> Result<Done, RpcError> {
-    host.session(&body.session_id).await?.call(Session::delete).await??;
+    let session = host.session(&body.session_id).await?;
+    session.call(Session::delete).await??;
+    tokio::spawn(prune::request(host.clone(), session.workspace().into()));
     host.mcp.forget(&body.session_id);
     host.jobs.end(&body.session_id).await;
     // Most sessions have none, and what cannot be removed now is swept later.

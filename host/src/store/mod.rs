@@ -4,6 +4,7 @@ mod error;
 mod fork;
 mod read;
 mod search;
+mod snapshots;
 pub mod upkeep;
 mod write;
 
