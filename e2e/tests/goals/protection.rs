@@ -1,3 +1,8 @@
+use std::{
+    fs::{self, Permissions},
+    os::unix::fs::{MetadataExt, PermissionsExt},
+};
+
 use goalpost_e2e::*;
 
 use crate::cast::*;
@@ -51,6 +56,20 @@ async fn both_are_told_which_files_changed_and_restore_puts_them_back() {
     session.run("/goal restore").await;
     assert_eq!((host.setup.read("tests/answer.sh"), host.setup.read(".env")), (TEST.into(), "A=1\n".into()));
     assert!(!host.setup.workspace().join("tests/extra").exists());
+    assert_eq!(ending(&session).await, "complete");
+}
+
+#[tokio::test]
+async fn a_restored_file_is_as_private_as_it_was_and_replaces_a_folder_in_its_place() {
+    let tamper = "rm .env; mkdir .env; touch .env/inner";
+    let model = with_credulous_judge(move |step| if step == 0 { bash(tamper) } else { claim() }).await;
+    let host = project(&model).file(".env", "A=1\n").start().await;
+    let file = host.setup.workspace().join(".env");
+    fs::set_permissions(&file, Permissions::from_mode(0o600)).unwrap();
+    let session = host.new_session().await;
+    session.run("/goal --protect .env fix it").await;
+    session.run("/goal restore").await;
+    assert_eq!((host.setup.read(".env"), file.metadata().unwrap().mode() & 0o777), ("A=1\n".into(), 0o600));
     assert_eq!(ending(&session).await, "complete");
 }
 

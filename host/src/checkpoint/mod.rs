@@ -12,11 +12,13 @@ pub(crate) mod prune;
 mod record;
 mod restore;
 mod rewind;
+pub(crate) mod rules;
 mod scan;
 #[cfg(test)]
 mod tests;
 mod tree;
 mod vault;
+pub(crate) mod write;
 
 use std::{io, path::Path};
 

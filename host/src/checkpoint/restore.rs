@@ -1,21 +1,12 @@
-//! Puts files back. Each is reached through open folders, so no symlink can lead a write elsewhere.
+//! Plans which files go back, and puts them back.
 
 use std::{
     collections::HashMap,
-    ffi::OsStr,
-    fs::{File, Permissions},
-    io::{self, Write},
-    os::{
-        fd::OwnedFd,
-        unix::fs::{MetadataExt, PermissionsExt},
-    },
+    io,
+    os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
 };
 
-use rustix::{
-    fs::{AtFlags, Mode, OFlags, mkdirat, open, openat, renameat, symlinkat, unlinkat},
-    io::Errno,
-};
 use shared::ids::{BlobId, SnapshotId};
 
 use super::{
@@ -23,9 +14,9 @@ use super::{
     net::Net,
     notes::{Notes, USUAL_MODES},
     tree::{self, Entry, Kind, Source, Version},
+    write,
 };
 
-const DRAFT: &str = ".goalpost-restoring";
 /// Bounds the content held in memory.
 const FILES_PER_READ: usize = 64;
 
@@ -113,7 +104,10 @@ impl Vault {
                     notes[&step.notes].mode(path).or_else(|| usual_mode(&self.workspace, path, entry.kind));
                 attempt(
                     path,
-                    content.and_then(|content| write(&self.workspace, path, entry.kind, &content, mode)),
+                    content.and_then(|content| match entry.kind {
+                        Kind::Symlink => write::link(&self.workspace, path, &content),
+                        kind => write::file(&self.workspace, path, &content, kind == Kind::Executable, mode),
+                    }),
                 );
             }
         }
@@ -129,60 +123,11 @@ fn usual_mode(root: &Path, path: &Path, kind: Kind) -> Option<u32> {
 
 /// Also removes the folders that this leaves empty, unless they were there before.
 fn remove(root: &Path, path: &Path, notes: &Notes) -> io::Result<()> {
-    let unlink = |path: &Path, flags| -> io::Result<()> {
-        let (folder, name) = open_parent(root, path, false)?;
-        Ok(unlinkat(folder, name, flags)?)
-    };
-    unlink(path, AtFlags::empty())?;
+    write::remove_file(root, path)?;
     for folder in path.ancestors().skip(1) {
-        if notes.had_empty(folder) || unlink(folder, AtFlags::REMOVEDIR).is_err() {
+        if notes.had_empty(folder) || write::remove_folder(root, folder).is_err() {
             break;
         }
     }
     Ok(())
-}
-
-fn write(root: &Path, path: &Path, kind: Kind, content: &[u8], mode: Option<u32>) -> io::Result<()> {
-    let (folder, name) = open_parent(root, path, true)?;
-    let _ = unlinkat(&folder, DRAFT, AtFlags::empty());
-    let written = (|| {
-        if kind == Kind::Symlink {
-            symlinkat(content, &folder, DRAFT)?;
-        } else {
-            let usual = if kind == Kind::Executable { 0o777 } else { 0o666 };
-            let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
-            let first = Mode::from_raw_mode(if mode.is_some() { 0o600 } else { usual });
-            let mut file = File::from(openat(&folder, DRAFT, flags, first)?);
-            file.write_all(content)?;
-            if let Some(mode) = mode {
-                file.set_permissions(Permissions::from_mode(mode))?;
-            }
-        }
-        // Only an empty folder gives way.
-        let _ = unlinkat(&folder, name, AtFlags::REMOVEDIR);
-        Ok(renameat(&folder, DRAFT, &folder, name)?)
-    })();
-    if written.is_err() {
-        let _ = unlinkat(&folder, DRAFT, AtFlags::empty());
-    }
-    written
-}
-
-fn open_parent<'a>(root: &Path, path: &'a Path, create: bool) -> io::Result<(OwnedFd, &'a OsStr)> {
-    let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-    let mut names = path.iter();
-    let name = names.next_back().ok_or(io::ErrorKind::InvalidInput)?;
-    let mut folder = open(root, flags, Mode::empty())?;
-    for name in names {
-        if create {
-            let _ = mkdirat(&folder, name, Mode::from_raw_mode(0o777));
-        }
-        folder = openat(&folder, name, flags, Mode::empty()).map_err(|error| match error {
-            Errno::LOOP | Errno::NOTDIR => {
-                io::Error::other(format!("{} is no longer a folder", name.display()))
-            }
-            _ => error.into(),
-        })?;
-    }
-    Ok((folder, name))
 }

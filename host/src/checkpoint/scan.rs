@@ -8,32 +8,19 @@ use std::{
     os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
     sync::{
-        Arc, Mutex, PoisonError,
+        Mutex, PoisonError,
         atomic::{AtomicUsize, Ordering},
     },
     time::{Duration, SystemTime},
 };
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
-
 use super::{
     CheckpointError,
     git::{Git, as_path, records},
+    rules::Rules,
 };
 
 const MAX_FILES: usize = 300_000;
-/// Left out where no repository says what to ignore.
-const DEFAULT_EXCLUDES: [&str; 9] = [
-    "node_modules/",
-    "target/",
-    ".venv/",
-    "venv/",
-    "__pycache__/",
-    ".pytest_cache/",
-    ".mypy_cache/",
-    ".ruff_cache/",
-    ".DS_Store",
-];
 /// The coarsest clock of any file system. A file written within it may change again with no sign.
 const CLOCK_TICK: Duration = Duration::from_secs(2);
 
@@ -54,10 +41,6 @@ pub(super) struct Found {
     /// While it stays the same, so does the file. `None`: the file is too fresh to tell.
     pub stamp: Option<u64>,
 }
-
-/// Ignore rules, the strongest last.
-#[derive(Clone)]
-struct Rules(Vec<Arc<Gitignore>>);
 
 struct Walk<'a> {
     root: &'a Path,
@@ -179,59 +162,4 @@ impl Walk<'_> {
             }
         }
     }
-}
-
-impl Rules {
-    fn defaults(root: &Path) -> Self {
-        let mut rules = GitignoreBuilder::new(root);
-        for pattern in DEFAULT_EXCLUDES {
-            rules.add_line(None, pattern).expect("the default patterns are valid");
-        }
-        Self(rules.build().into_iter().map(Arc::new).collect())
-    }
-
-    fn of_repository(top: &Path) -> Self {
-        let mut rules = Self(vec![Arc::new(GitignoreBuilder::new(top).build_global().0)]);
-        // In a worktree or a submodule, files point the way to the git folder.
-        let pointed = |folder: &Path, file, prefix| {
-            Some(folder.join(read_plain(&folder.join(file))?.strip_prefix(prefix)?.trim()))
-        };
-        let own = pointed(top, ".git", "gitdir:").unwrap_or_else(|| top.join(".git"));
-        rules.add(top, &pointed(&own, "commondir", "").unwrap_or(own).join("info/exclude"));
-        rules
-    }
-
-    /// The rules of a repository that `root` is a subfolder of, unless that ignores it whole.
-    fn above(root: &Path) -> Option<Self> {
-        let depth =
-            root.ancestors().position(|folder| folder.join(".git").exists()).filter(|depth| *depth > 0)?;
-        let folders: Vec<_> = root.ancestors().take(depth + 1).collect();
-        let mut rules = Self::of_repository(folders[depth]);
-        for pair in folders.windows(2).rev() {
-            rules.add(pair[1], &pair[1].join(".gitignore"));
-            if rules.ignores(pair[0], true) {
-                return None;
-            }
-        }
-        Some(rules)
-    }
-
-    /// As git does, it skips a line that is no pattern.
-    fn add(&mut self, folder: &Path, file: &Path) {
-        let mut rules = GitignoreBuilder::new(folder);
-        for line in read_plain(file).unwrap_or_default().trim_start_matches('\u{feff}').lines() {
-            let _ = rules.add_line(None, line);
-        }
-        self.0.extend(rules.build().map(Arc::new));
-    }
-
-    fn ignores(&self, path: &Path, is_folder: bool) -> bool {
-        let mut matches = self.0.iter().rev().map(|rules| rules.matched(path, is_folder));
-        matches.find(|found| !found.is_none()).is_some_and(|found| found.is_ignore())
-    }
-}
-
-/// Only a regular file: reading a pipe would never end.
-fn read_plain(file: &Path) -> Option<String> {
-    file.is_file().then(|| fs::read(file).ok()).flatten().map(|bytes| String::from_utf8_lossy(&bytes).into())
 }

@@ -1,21 +1,19 @@
-//! Some of the workspace's files as they stood, and how it is read later to compare it with them.
+//! Some of the workspace's files as they stood, to compare it with later.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    fs::{self, File},
-    io,
-    os::unix::fs::{PermissionsExt, symlink},
+    fs,
     path::{Path, PathBuf},
 };
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use ignore::gitignore::Gitignore;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 use shared::{checkpoint::ChangeKind, goal::Tampered, ids::BlobId};
 
-use super::patterns::Patterns;
+use super::{entry::Entry, patterns::Patterns};
 use crate::{
     Host,
+    checkpoint::rules::{matcher, read_plain},
     store::{Blob, StoreError},
 };
 
@@ -35,18 +33,6 @@ pub struct Manifest {
     /// The links that the patterns cover or lead through.
     #[serde(skip)]
     links: Vec<PathBuf>,
-}
-
-#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Entry {
-    File {
-        content: BlobId,
-        executable: bool,
-    },
-    Link(PathBuf),
-    /// A pipe, a device, or a file that cannot be read.
-    Other,
 }
 
 struct Scan<'a> {
@@ -150,8 +136,8 @@ impl Scan<'_> {
         let inside = folder.strip_prefix(self.workspace).unwrap_or(folder);
         if self.learning {
             let files = [".git/info/exclude", ".gitignore"].map(|name| folder.join(name));
-            let texts = files.iter().filter(|file| file.is_file()).filter_map(|file| fs::read(file).ok());
-            let text: String = texts.map(|text| String::from_utf8_lossy(&text).into_owned() + "\n").collect();
+            let text: String =
+                files.iter().filter_map(|file| read_plain(file)).map(|text| text + "\n").collect();
             if !text.is_empty() {
                 self.manifest.rules.insert(inside.into(), text);
             }
@@ -188,57 +174,5 @@ impl Scan<'_> {
             }
         }
         self.ignores.pop();
-    }
-}
-
-fn matcher(folder: &Path, rules: &str) -> Gitignore {
-    let mut builder = GitignoreBuilder::new(folder);
-    for line in rules.lines() {
-        // As git does, pass over a line that makes no sense.
-        let _ = builder.add_line(None, line.trim_start_matches('\u{feff}'));
-    }
-    builder.build().unwrap_or_else(|_| Gitignore::empty())
-}
-
-impl Entry {
-    fn at(path: &Path) -> io::Result<Self> {
-        let meta = fs::symlink_metadata(path)?;
-        if meta.is_symlink() {
-            return Ok(Self::Link(fs::read_link(path)?));
-        }
-        if !meta.is_file() {
-            return Ok(Self::Other);
-        }
-        let mut hash = Sha256::new();
-        io::copy(&mut File::open(path)?, &mut hash)?;
-        Ok(Self::File {
-            content: format!("{:x}", hash.finalize()).into(),
-            executable: meta.permissions().mode() & 0o100 != 0,
-        })
-    }
-
-    /// Makes `path` hold `entry`, whose bytes are `content`; or removes it.
-    pub fn put_back(entry: Option<&Self>, content: &[u8], workspace: &Path, path: &str) -> io::Result<()> {
-        let file = workspace.join(path);
-        let folder = file.parent().unwrap_or(workspace);
-        if folder.ancestors().take_while(|above| *above != workspace).any(Path::is_symlink) {
-            return Err(io::Error::other("a folder above it is now a link"));
-        }
-        if fs::symlink_metadata(&file).is_ok() {
-            fs::remove_file(&file)?;
-        }
-        let Some(entry) = entry else { return Ok(()) };
-        fs::create_dir_all(folder)?;
-        match entry {
-            Self::Link(target) => symlink(target, &file),
-            Self::File { executable, .. } => {
-                io::Write::write_all(&mut File::create_new(&file)?, content)?;
-                fs::set_permissions(
-                    &file,
-                    fs::Permissions::from_mode(if *executable { 0o755 } else { 0o644 }),
-                )
-            }
-            Self::Other => Err(io::Error::other("it was not a readable file")),
-        }
     }
 }

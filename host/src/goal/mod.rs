@@ -7,6 +7,7 @@ mod claim;
 mod command;
 mod config;
 mod driver;
+mod entry;
 mod judge;
 mod manifest;
 mod methods;

@@ -3,16 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use shared::{
+    checkpoint::ChangeKind,
     event::EventBody,
     goal::{BlockerCode, Protection, Tampered, transition::Operation},
     rpc::{ErrorCode, RpcError},
 };
 
-use super::{
-    Working, block, change, current,
-    manifest::{Entry, Manifest},
-    patterns::Patterns,
-};
+use super::{Working, block, change, current, entry::Entry, manifest::Manifest, patterns::Patterns};
 use crate::{
     session::{Session, SessionHandle},
     store::StoreError,
@@ -120,7 +117,9 @@ impl Working {
                 ErrorCode::GoalError.with("No change to a protected file is waiting for your decision.")
             );
         };
-        for Tampered { path, .. } in shown {
+        // Added files go first, as their folder may be where a file was.
+        let (added, others): (Vec<_>, Vec<_>) = shown.iter().partition(|file| file.kind == ChangeKind::Added);
+        for Tampered { path, .. } in added.into_iter().chain(others) {
             match how {
                 Settlement::Accept => recorded.copy_entry(&now, path),
                 Settlement::Restore => {
@@ -157,7 +156,7 @@ impl Working {
             },
             _ => Vec::new(),
         };
-        let file = path.clone();
+        let file = PathBuf::from(&path);
         let put_back = move |workspace: &Path| Entry::put_back(entry.as_ref(), &content, workspace, &file);
         self.on_disk(put_back).await?.map_err(|error| cannot(&error))
     }

@@ -87,7 +87,18 @@ impl Blob {
 }
 
 pub fn content_id(data: &[u8]) -> BlobId {
-    format!("{:x}", Sha256::digest(data)).into()
+    id_of(Sha256::new_with_prefix(data))
+}
+
+/// For content that may be too large to hold.
+pub fn read_content_id(mut content: impl std::io::Read) -> std::io::Result<BlobId> {
+    let mut hash = Sha256::new();
+    std::io::copy(&mut content, &mut hash)?;
+    Ok(id_of(hash))
+}
+
+fn id_of(hash: Sha256) -> BlobId {
+    format!("{:x}", hash.finalize()).into()
 }
 
 impl Store {
