@@ -93,12 +93,11 @@ impl Hook for Recorder {
     }
 
     fn turn_ended(&self, session: &mut Session, _source: Author, _outcome: &TurnOutcome) {
-        let is_prune_due = prune::is_due(session.host(), session.workspace());
-        if session.state().checkpoints.open.is_some() || is_prune_due {
+        if session.state().checkpoints.open.is_some() || prune::is_due(session.host(), session.workspace()) {
             let session = session.handle();
             // If the host stops first, the next turn or rewind does it.
             tokio::spawn(async move {
-                if settle(&session).await.is_ok() && is_prune_due {
+                if settle(&session).await.is_ok() && prune::is_due(session.host(), session.workspace()) {
                     prune::attempt(session.host(), session.workspace()).await;
                 }
             });
