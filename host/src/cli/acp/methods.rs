@@ -26,6 +26,7 @@ use tokio::sync::mpsc;
 use super::{
     Editor, content, mcp, refusal,
     thread::{Order, Thread},
+    wire::Backlog,
 };
 use crate::{
     cli::{attach::apply_flags, options::HostOptions},
@@ -35,6 +36,7 @@ use crate::{
 pub(super) struct Server {
     connection: Connection,
     host: HostOptions,
+    backlog: Backlog,
     threads: Mutex<HashMap<SessionId, mpsc::UnboundedSender<Order>>>,
 }
 
@@ -57,8 +59,8 @@ pub(super) fn initialize() -> acp::InitializeResponse {
 }
 
 impl Server {
-    pub fn new(connection: Connection, host: HostOptions) -> Self {
-        Self { connection, host, threads: Mutex::default() }
+    pub fn new(connection: Connection, host: HostOptions, backlog: Backlog) -> Self {
+        Self { connection, host, backlog, threads: Mutex::default() }
     }
 
     pub async fn create(
@@ -186,7 +188,7 @@ impl Server {
         let (thread, orders) = mpsc::unbounded_channel();
         self.threads().insert(id.clone(), thread);
         tokio::spawn(
-            Thread::new(self.connection.clone(), editor, id, &view, servers)
+            Thread::new(self.connection.clone(), editor, self.backlog.clone(), id, &view, servers)
                 .run(view, notices, respond, orders),
         );
     }

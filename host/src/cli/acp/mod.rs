@@ -16,10 +16,14 @@ use agent_client_protocol::{
     Agent, Client, Error, Lines, on_receive_notification, on_receive_request,
     v1::{ConnectionTo, schema as acp},
 };
+use futures::future::join;
 use serde_json::json;
 use shared::rpc::{ErrorCode, RpcError};
 
-use self::{methods::Server, wire::Wire};
+use self::{
+    methods::Server,
+    wire::{Backlog, Wire},
+};
 use super::{StopSignals, attach::AttachOption, options::HostOptions};
 use crate::Registry;
 
@@ -32,9 +36,13 @@ pub(super) async fn serve(
 ) -> anyhow::Result<ExitCode> {
     let mut signals = StopSignals::listen()?.and_hangup()?;
     let connection = attach.connect(&host, registry).await?;
-    let server = Arc::new(Server::new(connection.clone(), host));
+    let backlog = Backlog::default();
+    let server = Arc::new(Server::new(connection.clone(), host, backlog.clone()));
+    let (wire, writing) = Wire::open(backlog);
     let served = tokio::select! {
-        served = speak(&server) => served,
+        (spoken, written) = join(speak(&server, wire), writing) => {
+            written.map_err(Error::into_internal_error).and(spoken)
+        }
         () = signals.next() => Ok(()),
     };
     connection.close().await;
@@ -43,8 +51,7 @@ pub(super) async fn serve(
 }
 
 /// Until stdin closes. Messages are handled one at a time, so no handler waits for a turn or for the editor.
-async fn speak(server: &Arc<Server>) -> Result<(), Error> {
-    let wire = Wire::new();
+async fn speak(server: &Arc<Server>, wire: Wire) -> Result<(), Error> {
     Agent
         .v1()
         .on_receive_request(

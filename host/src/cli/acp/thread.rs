@@ -27,6 +27,7 @@ use super::{
     prompt::{Cancelling, OpenPrompt},
     refusal,
     updates::Updates,
+    wire::Backlog,
 };
 use crate::client::{Connection, Subscription};
 
@@ -55,12 +56,13 @@ impl Thread {
     pub fn new(
         connection: Connection,
         editor: Editor,
+        backlog: Backlog,
         session_id: SessionId,
         view: &SessionView,
         servers: Vec<acp::McpServer>,
     ) -> Self {
         Self {
-            updates: Updates::new(connection.clone(), editor, session_id.clone(), view),
+            updates: Updates::new(connection.clone(), editor, backlog, session_id.clone(), view),
             connection,
             session_id,
             state: SessionState::default(),
@@ -121,6 +123,7 @@ impl Thread {
     async fn replay(&mut self, view: &SessionView, frames: &mut Subscription) -> Result<(), RpcError> {
         while self.state.seq < view.state.seq {
             self.take(frames.next().await, |seq| view.state.timeline.keeps(seq)).await?;
+            self.updates.backlog.until_short().await;
         }
         Ok(())
     }

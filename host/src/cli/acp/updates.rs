@@ -17,7 +17,7 @@ use shared::{
     units::Tokens,
 };
 
-use super::{Editor, tool};
+use super::{Editor, tool, wire::Backlog};
 use crate::client::{Connection, wording};
 
 /// The editor is sent the whole of it again with each new piece.
@@ -25,6 +25,7 @@ const OUTPUT_TAIL_BYTES: usize = 4096;
 
 pub(super) struct Updates {
     pub editor: Editor,
+    pub backlog: Backlog,
     connection: Connection,
     session_id: SessionId,
     workspace: PathBuf,
@@ -36,10 +37,17 @@ pub(super) struct Updates {
 }
 
 impl Updates {
-    pub fn new(connection: Connection, editor: Editor, session_id: SessionId, view: &SessionView) -> Self {
+    pub fn new(
+        connection: Connection,
+        editor: Editor,
+        backlog: Backlog,
+        session_id: SessionId,
+        view: &SessionView,
+    ) -> Self {
         let (workspace, context_tokens) = (view.workspace.clone(), view.context_tokens);
         Self {
             editor,
+            backlog,
             connection,
             session_id,
             workspace,
@@ -216,6 +224,7 @@ impl Updates {
 
     /// It fails only once the editor has gone, which ends the process.
     fn notify(&self, update: SessionUpdate) {
+        self.backlog.add();
         let _ =
             self.editor.send_notification(acp::SessionNotification::new(self.session_id.to_string(), update));
     }

@@ -1,6 +1,6 @@
 //! The protocol's lines, on stdin and stdout.
 
-use std::{io, sync::Arc};
+use std::io;
 
 use agent_client_protocol::Error;
 use futures::{Sink, Stream, sink, stream};
@@ -8,12 +8,18 @@ use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Value, json};
 use shared::rpc::ErrorCode;
 use tokio::{
-    io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Stdout, stdin, stdout},
-    sync::Mutex,
+    io::{AsyncBufReadExt, AsyncWriteExt, BufReader, stdin, stdout},
+    sync::{mpsc, watch},
 };
 
+const LINES_PER_WRITE: usize = 256;
+
 #[derive(Clone)]
-pub(super) struct Wire(Arc<Mutex<Stdout>>);
+pub(super) struct Wire(mpsc::Sender<String>);
+
+/// About how many notifications are not written yet. The library would queue any number of them.
+#[derive(Clone, Default)]
+pub(super) struct Backlog(watch::Sender<usize>);
 
 /// What can be read of a message whatever its other fields hold.
 #[derive(Deserialize)]
@@ -23,8 +29,19 @@ struct Envelope {
 }
 
 impl Wire {
-    pub fn new() -> Self {
-        Self(Arc::new(Mutex::new(stdout())))
+    /// The future writes the lines. It ends once the wire is dropped and the last of them is out.
+    pub fn open(backlog: Backlog) -> (Self, impl Future<Output = io::Result<()>>) {
+        let (lines, mut waiting) = mpsc::channel(LINES_PER_WRITE);
+        let writing = async move {
+            let (mut stdout, mut batch) = (stdout(), Vec::new());
+            while let count @ 1.. = waiting.recv_many(&mut batch, LINES_PER_WRITE).await {
+                stdout.write_all(String::from_iter(batch.drain(..)).as_bytes()).await?;
+                stdout.flush().await?;
+                backlog.0.send_modify(|unwritten| *unwritten = unwritten.saturating_sub(count));
+            }
+            Ok(())
+        };
+        (Self(lines), writing)
     }
 
     pub fn outgoing(self) -> impl Sink<String, Error = io::Error> {
@@ -50,9 +67,18 @@ impl Wire {
     }
 
     async fn write(&self, line: String) -> io::Result<()> {
-        let mut stdout = self.0.lock().await;
-        stdout.write_all((line + "\n").as_bytes()).await?;
-        stdout.flush().await
+        self.0.send(line + "\n").await.map_err(|_| io::ErrorKind::BrokenPipe.into())
+    }
+}
+
+impl Backlog {
+    pub fn add(&self) {
+        self.0.send_modify(|unwritten| *unwritten += 1);
+    }
+
+    pub async fn until_short(&self) {
+        // The sender is `self`, so the channel cannot close.
+        let _ = self.0.subscribe().wait_for(|unwritten| *unwritten <= LINES_PER_WRITE).await;
     }
 }
 
