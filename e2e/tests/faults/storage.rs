@@ -172,6 +172,7 @@ async fn damage_to_one_session_is_named_and_spares_the_others() {
         host.setup.goalpost(&["doctor"]).await.1,
         &format!("event 1 of session {} cannot be read", garbled.id),
     );
+    host.setup.sql("UPDATE sessions SET state = '{\"seq' WHERE key = 3").await;
     // A page in the middle of the long message, as a disk loses one.
     let pages = fs::read(host.setup.database()).unwrap();
     let lost = pages.chunks(4096).enumerate().filter(|(_, page)| page[4..].iter().all(|byte| *byte == b'#'));
@@ -184,6 +185,7 @@ async fn damage_to_one_session_is_named_and_spares_the_others() {
         assert_storage_refusal(refusal, "The database is damaged");
     }
     assert_eq!((sound.log().await, host.listed().await.len()), (log, 3));
+    assert_eq!(host.call("goal.list", json!({})).await["goals"].as_array().unwrap().len(), 2);
     assert_eq!(sound.run("go on").await.last("turn/end")["outcome"], "completed");
     has(host.setup.goalpost(&["doctor"]).await.1, "FAIL database");
     garbled.call("session.delete", json!({})).await;

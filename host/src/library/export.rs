@@ -60,9 +60,7 @@ fn section(event: &EventBody) -> Option<String> {
             let text = result.diff.clone().unwrap_or_else(|| text_of(&result.content));
             format!("{}:\n\n{}", if result.is_error { "Error" } else { "Result" }, block(&text))
         }
-        EventBody::CommandRun(run) => {
-            block(&format!("/{}{}", run.name, run.args.as_deref().unwrap_or_default()))
-        }
+        EventBody::CommandRun(run) => block(&run.line()),
         EventBody::CommandDone(done) => block(done.text.as_ref()?),
         EventBody::GoalRound { round } => format!("## Round {round}"),
         EventBody::GoalCheck(run) => format!("Check {} {}.", code(&run.command), run.status),

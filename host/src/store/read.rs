@@ -139,10 +139,14 @@ impl Store {
         Ok(paths.fetch_all(&self.readers).await?.into_iter().map(|path: String| path.into()).collect())
     }
 
-    /// The sessions whose state has a value at this JSON path, other than `except`. The newest come first.
+    /// The sessions whose state has a value at this JSON path, other than `except`, and those whose state is
+    /// damaged and so may have one. The newest come first.
     pub async fn sessions_having(&self, path: &str, except: &str) -> Result<Vec<SessionRecord>, StoreError> {
         let rows =
-            query_as("SELECT key, id, workspace FROM sessions WHERE state ->> ? != ? ORDER BY updated DESC");
+            query_as(
+            "SELECT key, id, workspace FROM sessions
+             WHERE CASE json_valid(state) WHEN 1 THEN state ->> ? != ? WHEN 0 THEN 1 END ORDER BY updated DESC",
+        );
         let rows: Vec<(SessionKey, String, String)> =
             rows.bind(path).bind(except).fetch_all(&self.readers).await?;
         Ok(rows
