@@ -3,10 +3,13 @@
 //! A derived reader has a way in for each form that its source may offer: a struct as a map or a list, a field's
 //! name as text, bytes or a number. [`Parsed`] offers one form of each, so the others are never compiled.
 
+use std::slice;
+
 use serde::{
     Deserializer,
     de::{
-        DeserializeOwned, Error as _, Expected, IntoDeserializer, Unexpected, Visitor,
+        DeserializeOwned, DeserializeSeed, Error as _, Expected, IntoDeserializer, SeqAccess, Unexpected,
+        Visitor,
         value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer},
     },
     forward_to_deserialize_any,
@@ -43,12 +46,9 @@ fn mismatch(found: &Value, expected: &dyn Expected) -> Error {
 }
 
 impl Parsed {
-    fn object<'de>(
-        self,
-        expected: &dyn Expected,
-    ) -> Result<MapDeserializer<'de, impl Iterator<Item = (Parsed, Parsed)> + use<'de>, Error>, Error> {
+    fn object(self, expected: &dyn Expected) -> Result<Map<String, Value>, Error> {
         match self.0 {
-            Value::Object(map) => Ok(entries(map)),
+            Value::Object(map) => Ok(map),
             other => Err(mismatch(&other, expected)),
         }
     }
@@ -63,8 +63,34 @@ impl Parsed {
     /// A variant with no content is written as its name alone.
     fn variant(self) -> Self {
         match self.0 {
-            Value::String(name) => Self(Value::Object(Map::from_iter([(name, Value::Null)]))),
+            Value::String(name) => Self(serde_json::json!({ name: null })),
             _ => self,
+        }
+    }
+}
+
+/// An object's values in the order of a struct's fields, which takes far less code than matching their names.
+struct Fields {
+    map: Map<String, Value>,
+    names: slice::Iter<'static, &'static str>,
+}
+
+impl Fields {
+    fn next(&mut self) -> Option<Value> {
+        self.map.remove(*self.names.next()?)
+    }
+}
+
+impl<'de> SeqAccess<'de> for Fields {
+    type Error = Error;
+
+    /// An absent field is `None` if it can be. Otherwise the struct supplies its default, or refuses.
+    fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, field: T) -> Result<Option<T::Value>, Error> {
+        let value = self.next();
+        let is_absent = value.is_none();
+        match field.deserialize(Parsed(value.unwrap_or_default())) {
+            Err(_) if is_absent => Ok(None),
+            read => read.map(Some),
         }
     }
 }
@@ -94,15 +120,22 @@ impl<'de> Deserializer<'de> for Parsed {
     fn deserialize_struct<V: Visitor<'de>>(
         self,
         _: &'static str,
-        _: &'static [&'static str],
+        names: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        self.deserialize_map(visitor)
+        let mut fields = Fields { map: self.object(&visitor)?, names: names.iter() };
+        let read = visitor.visit_seq(&mut fields);
+        // An alias is a name with no field of its own, and has moved the later ones.
+        assert!(
+            read.is_err() || fields.names.len() == 0,
+            "a struct with an alias cannot be read by position"
+        );
+        read
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        let mut entries = self.object(&visitor)?;
-        visitor.visit_map(&mut entries)
+        let map = self.object(&visitor)?;
+        visitor.visit_map(&mut entries(map))
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
@@ -123,8 +156,8 @@ impl<'de> Deserializer<'de> for Parsed {
         _: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        let mut entry = self.variant().object(&visitor)?;
-        visitor.visit_enum(MapAccessDeserializer::new(&mut entry))
+        let entry = self.variant().object(&visitor)?;
+        visitor.visit_enum(MapAccessDeserializer::new(&mut entries(entry)))
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
@@ -153,7 +186,11 @@ impl<'de> Deserializer<'de> for Parsed {
 mod tests {
     use serde_json::json;
 
-    use crate::{event::Event, live::HostFrame};
+    use crate::{
+        event::{Event, PromptMode},
+        live::HostFrame,
+        rpc::session::Prompt,
+    };
 
     #[test]
     fn a_frame_reads_back_as_it_was_written_whatever_the_order_of_its_keys() {
@@ -167,6 +204,14 @@ mod tests {
         let read: HostFrame = super::from_str(&frame.to_string()).unwrap();
         assert_eq!(serde_json::to_value(&read).unwrap(), frame);
         assert_eq!(super::from_str::<HostFrame>(&serde_json::to_string(&read).unwrap()).unwrap(), read);
+    }
+
+    #[test]
+    fn an_absent_field_takes_its_default_or_is_refused() {
+        let asked: Prompt =
+            super::from_value(json!({ "content": [], "sessionId": "s", "literal": true })).unwrap();
+        assert_eq!((asked.mode, asked.literal, asked.request_id), (PromptMode::Queue, true, None));
+        assert!(super::from_value::<Prompt>(json!({ "content": [] })).is_err());
     }
 
     #[test]

@@ -113,7 +113,7 @@ impl FromStr for Tokens {
 
     fn from_str(text: &str) -> Result<Self, AmountError> {
         let count = match split_amount(text.trim()) {
-            Some((number, "", "")) if number.fract() == 0.0 => number,
+            Some((number, "", "")) if !text.contains('.') => number,
             Some((number, "k" | "K", "")) => number * 1e3,
             Some((number, "m" | "M", "")) => number * 1e6,
             _ => return Err(AmountError::Tokens),
@@ -148,7 +148,7 @@ impl FromStr for Usd {
 
     fn from_str(text: &str) -> Result<Self, AmountError> {
         match split_amount(text.trim().trim_start_matches('$')) {
-            Some((dollars, "", "")) if dollars.is_finite() => Ok(Self(dollars)),
+            Some((dollars, "", "")) => Ok(Self(dollars)),
             _ => Err(AmountError::Usd),
         }
     }
@@ -176,9 +176,16 @@ impl AddAssign for Tokens {
 /// Splits `1.5h30m` into `(1.5, "h", "30m")`.
 fn split_amount(text: &str) -> Option<(f64, &str, &str)> {
     let after_number = text.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
-    let number = text[..text.len() - after_number.len()].parse().ok()?;
+    let number = decimal(&text[..text.len() - after_number.len()])?;
     let after_unit = after_number.trim_start_matches(|c: char| c.is_ascii_alphabetic());
     Some((number, &after_number[..after_number.len() - after_unit.len()], after_unit))
+}
+
+/// The standard parser of floats would add 13 KB of tables to the page.
+fn decimal(digits: &str) -> Option<f64> {
+    let (units, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    let scaled: u64 = [units, fraction].concat().parse().ok()?;
+    Some(scaled as f64 / 10f64.powi(fraction.len().try_into().ok()?))
 }
 
 /// `None` past the largest integer that a JSON client reads exactly.
@@ -200,7 +207,9 @@ mod tests {
         for (text, count) in [("2M", 2_000_000), ("1.5k", 1500), ("800", 800)] {
             assert_eq!(text.parse(), Ok(Tokens(count)), "{text}");
         }
-        assert_eq!("$0.50".parse(), Ok(Usd(0.5)));
+        for (text, dollars) in [("$0.50", 0.5), (".07", 0.07), ("5.", 5.0), ("12.345", 12.345)] {
+            assert_eq!(text.parse(), Ok(Usd(dollars)), "{text}");
+        }
     }
 
     #[test]
@@ -208,10 +217,10 @@ mod tests {
         for text in ["", "2", "h", "-1h", "2 hours", "1e99h", "99999999999999999999d"] {
             assert_eq!(text.parse::<Span>(), Err(AmountError::Span), "{text}");
         }
-        for text in ["1.500", "1,500", "2G", "-5"] {
+        for text in ["1.500", "1.000", "1,500", "2G", "-5"] {
             assert_eq!(text.parse::<Tokens>(), Err(AmountError::Tokens), "{text}");
         }
-        for text in ["1,50", "NaN", "inf", "-1", "5€"] {
+        for text in ["1,50", "NaN", "inf", "-1", "5€", ".", "1.2.3"] {
             assert_eq!(text.parse::<Usd>(), Err(AmountError::Usd), "{text}");
         }
     }
