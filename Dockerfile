@@ -28,6 +28,5 @@ USER 1000:1000
 WORKDIR /workspace
 VOLUME /data
 EXPOSE 4625
-HEALTHCHECK --interval=10s --timeout=3s CMD ["curl", "-fsS", "http://127.0.0.1:4625/healthz"]
 ENTRYPOINT ["goalpost"]
 CMD ["serve", "--listen", "0.0.0.0:4625", "--no-open"]

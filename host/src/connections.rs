@@ -20,6 +20,8 @@ const FILE: &str = "connections.json";
 pub struct Connections {
     pub model: Option<ModelName>,
     pub providers: BTreeMap<String, Credentials>,
+    /// The models that each provider last listed.
+    pub listed: BTreeMap<String, Vec<String>>,
 }
 
 impl Connections {
@@ -57,9 +59,10 @@ async fn connect(
     });
     let connected = host.models.connect(&provider, given(key), base_url.transpose()?).await;
     let (models, credentials) = connected.map_err(|error| ErrorCode::NoModel.with(error))?;
-    if let Some(credentials) = credentials {
-        Connections::update(&host.data, |stored| drop(stored.providers.insert(provider, credentials)))?;
-    }
+    Connections::update(&host.data, |stored| {
+        stored.listed.insert(provider.clone(), models.iter().map(|name| name.model.clone()).collect());
+        stored.providers.extend(credentials.map(|credentials| (provider, credentials)));
+    })?;
     Ok(ModelList { models })
 }
 

@@ -17,6 +17,7 @@ use crate::{
     browser, composer,
     connection::Connection,
     dialog::{Dialog, dialog},
+    markup::keyed,
     route,
     rpc::Failure,
     session::{self, Session},
@@ -79,6 +80,11 @@ impl App {
         app.stay_connected();
         composer::guard_unstored_images();
         window_event_listener(ev::popstate, move |_| app.follow_address());
+        // Another tab or process may have connected a model, or made a session.
+        window_event_listener(ev::focus, move |_| {
+            app.ask_about_host();
+            app.list_newest_sessions();
+        });
         set_interval(move || app.now.set(browser::now()), Duration::from_secs(1));
         app
     }
@@ -176,9 +182,7 @@ fn frame(app: App) -> impl IntoView {
                 {move || match screen.get() {
                     Screen::Opening => ().into_any(),
                     // A keyed list of one: each session gets new elements, never the last one's patched.
-                    Screen::Session(id) => view! {
-                        <For each=move || [id.clone()] key=Clone::clone let:id>{session::screen(app, id)}</For>
-                    }.into_any(),
+                    Screen::Session(id) => keyed(move || vec![id.to_string()], move |id| session::screen(app, id.into())),
                     Screen::Goals => crate::goal::overview(app),
                     Screen::Failed(failure) => failed(app, failure).into_any(),
                 }}

@@ -1,5 +1,7 @@
 //! Small wrappers around the browser's own services.
 
+use std::cell::RefCell;
+
 use leptos::prelude::{document, set_timeout, window};
 use shared::units::UnixMillis;
 use wasm_bindgen::{JsCast, JsValue};
@@ -12,15 +14,28 @@ fn storage() -> Option<Storage> {
     window().local_storage().ok()?
 }
 
-pub fn stored(key: &str) -> Option<String> {
-    storage()?.get_item(key).ok()?
+thread_local! {
+    /// What the storage refused, being full or turned off. It lasts until the page is loaded again.
+    static UNSTORED: RefCell<Vec<(String, String)>> = RefCell::default();
 }
 
-/// Empty text removes the key. With storage full or turned off, the value lasts as long as the tab.
+pub fn stored(key: &str) -> Option<String> {
+    let unstored = UNSTORED.with_borrow(|all| Some(all.iter().find(|(known, _)| known == key)?.1.clone()));
+    unstored.or_else(|| storage()?.get_item(key).ok()?)
+}
+
+/// Empty text removes the key.
 pub fn store(key: &str, value: &str) {
-    if let Some(storage) = storage() {
-        _ = if value.is_empty() { storage.remove_item(key) } else { storage.set_item(key, value) };
-    }
+    let write = |storage: Storage| {
+        if value.is_empty() { storage.remove_item(key) } else { storage.set_item(key, value) }
+    };
+    let is_stored = storage().is_some_and(|storage| write(storage).is_ok());
+    UNSTORED.with_borrow_mut(|all| {
+        all.retain(|(known, _)| known != key);
+        if !is_stored && !value.is_empty() {
+            all.push((key.into(), value.into()));
+        }
+    });
 }
 
 pub fn now() -> UnixMillis {

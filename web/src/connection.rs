@@ -128,7 +128,10 @@ impl App {
                 self.connection.write_value().ready = true;
                 self.list_sessions();
                 self.list_workspaces();
-                self.ask_about_host();
+                // An opened session has brought it, and so has the end of any outage.
+                if self.info.read_untracked().is_none() {
+                    self.ask_about_host();
+                }
                 if let Some(session) = session {
                     session.subscribe();
                 }

@@ -7,6 +7,7 @@ use shared::ids::SessionId;
 
 use crate::{
     app::App,
+    controls::link,
     route,
     widgets::{Icon, icon},
 };
@@ -115,16 +116,10 @@ pub fn fold(
 }
 
 pub fn session_link(app: App, session: SessionId, words: String) -> AnyView {
-    let path = route::path_of(&session);
-    let follow = move |click: ev::MouseEvent| {
-        if route::take_click(&click) {
-            app.open(session.clone());
-        }
-    };
-    view! { <a class="link" href=path on:click=follow>{words}</a> }.into_any()
+    link("link", route::path_of(&session), words.into_any(), Box::new(move || app.open(session.clone())))
 }
 
-/// A field for text. Enter submits it, and Escape cancels if that is possible.
+/// A field for text. Enter submits it. Escape leaves it for the composer, and cancels if that is possible.
 pub struct Field {
     pub label: String,
     pub placeholder: String,
@@ -145,10 +140,15 @@ impl Field {
             }
         });
         let on_key = move |key: ev::KeyboardEvent| {
-            match (key.key().as_str(), cancel) {
+            match key.key().as_str() {
                 _ if crate::browser::is_composing(&key) => return,
-                ("Enter", _) if !key.shift_key() => submit.run(()),
-                ("Escape", Some(cancel)) => cancel.run(()),
+                "Enter" if !key.shift_key() => submit.run(()),
+                "Escape" => {
+                    crate::composer::focus();
+                    if let Some(cancel) = cancel {
+                        cancel.run(());
+                    }
+                }
                 _ => return,
             }
             key.prevent_default();

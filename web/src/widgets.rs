@@ -76,7 +76,13 @@ pub fn icon_button(class: &'static str, shape: Icon, label: String, act: impl Fn
 /// Not generic, so that the page holds one copy of it.
 fn any_button(class: &'static str, label: Option<String>, content: AnyView, act: Box<dyn Fn()>) -> AnyView {
     let title = label.clone();
-    view! { <button type="button" class=class title=title aria-label=label on:click=move |_| act()>{content}</button> }
+    // The first click of a double click may put another button under the pointer.
+    let click = move |click: leptos::ev::MouseEvent| {
+        if click.detail() < 2 {
+            act();
+        }
+    };
+    view! { <button type="button" class=class title=title aria-label=label on:click=click>{content}</button> }
         .into_any()
 }
 

@@ -16,8 +16,10 @@ use hyper_util::client::legacy::connect::HttpConnector;
 use serde_json::{Value, json};
 use tokio::runtime::{Builder, Runtime};
 
-const FLAGS: [&str; 10] = [
+const FLAGS: [&str; 11] = [
     "--window-size=1280,900",
+    // A headless browser otherwise has no pointer that can hover, and gets a phone's styles.
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
     "--disable-gpu",
     "--disable-dev-shm-usage",
     "--disable-quic",
@@ -98,7 +100,8 @@ impl Browser {
             Ok(url) => (None, url.trim_end_matches('/').to_owned(), json!({ "args": args })),
             Err(_) => {
                 let chromium = find(&["chromium", "chromium-browser", "google-chrome"]);
-                let (driver, url) = Driver::start();
+                // It picks a port that is free for IPv6, and exits if that one is taken for IPv4.
+                let (driver, url) = (0..5).find_map(|_| Driver::start()).expect("ChromeDriver starts");
                 args.push(format!("--user-data-dir={}", driver.home.join("profile").display()));
                 (Some(driver), url, json!({ "binary": chromium, "args": args }))
             }
@@ -119,7 +122,7 @@ impl Browser {
 }
 
 impl Driver {
-    fn start() -> (Self, String) {
+    fn start() -> Option<(Self, String)> {
         let home = tempfile::Builder::new().prefix("goalpost-browser-").tempdir().unwrap().keep();
         let mut command = Command::new(find(&["chromedriver"]));
         command.arg("--port=0").env("HOME", &home).env("TMPDIR", &home).process_group(0);
@@ -132,7 +135,7 @@ impl Driver {
         let mut driver = Self { process, keeper, home };
         let mut lines = BufReader::new(driver.process.stdout.as_mut().unwrap()).lines().map_while(Result::ok);
         let port = lines.find_map(|line| Some(line.split_once("successfully on port ")?.1.replace('.', "")));
-        (driver, format!("http://127.0.0.1:{}", port.expect("ChromeDriver starts")))
+        Some((driver, format!("http://127.0.0.1:{}", port?)))
     }
 }
 

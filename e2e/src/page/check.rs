@@ -33,7 +33,11 @@ impl Page {
 
     /// A JavaScript expression becomes true.
     pub async fn holds(&self, expression: &str) {
-        crate::until(expression, async || self.eval(&format!("return {expression}"), ()).await == true).await;
+        let check = async || match self.try_eval(&format!("return {expression}"), ()).await {
+            Ok(value) if value == true => Ok(()),
+            other => Err(format!("{other:?}")),
+        };
+        eventually(expression, check).await;
     }
 
     /// Reloads, and finds the transcript as it was, element for element.

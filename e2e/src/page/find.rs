@@ -1,6 +1,6 @@
 //! Reading the page as it is now.
 
-use fantoccini::{Locator, elements::Element};
+use fantoccini::{Locator, elements::Element, error::CmdError};
 use serde_json::{Value, json};
 
 use super::Page;
@@ -9,8 +9,12 @@ use crate::{Session, eventually};
 impl Page {
     /// Runs a function body, which gets `argument` as `arguments[0]`. A promise is awaited.
     pub async fn eval(&self, script: &str, argument: impl Into<Value>) -> Value {
-        let value = self.browser().client.execute(script, vec![argument.into()]).await;
-        value.unwrap_or_else(|error| panic!("{script}: {error}"))
+        self.try_eval(script, argument).await.unwrap_or_else(|error| panic!("{script}: {error}"))
+    }
+
+    /// For a wait, which may span a reload.
+    pub(super) async fn try_eval(&self, script: &str, argument: impl Into<Value>) -> Result<Value, CmdError> {
+        self.browser().client.execute(script, vec![argument.into()]).await
     }
 
     pub async fn element(&self, selector: &str) -> Element {

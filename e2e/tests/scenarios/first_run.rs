@@ -4,7 +4,7 @@ use goalpost_e2e::{page::*, *};
 #[tokio::test]
 async fn one_panel_connects_a_model_and_the_key_never_comes_back() {
     let model = ScriptedModel::start([Reply::text("Connected.")]).await.listing(["small", "large"]);
-    let host = Host::keyless().await;
+    let mut host = Host::keyless().await;
     let page = Page::open(&host).await;
     page.write("hello").await;
     page.choose("Connect a model").await;
@@ -31,6 +31,16 @@ async fn one_panel_connects_a_model_and_the_key_never_comes_back() {
         "!(document.body.innerHTML + JSON.stringify([localStorage, sessionStorage])).includes('sk-secret')",
     )
     .await;
+
+    host.restart().await;
+    page.reload().await;
+    page.sees(".picker option[value='deepseek/large']").await;
+    page.pick("Model", "").await;
+    page.choose("Test the connection").await;
+    page.click("dialog option[value='deepseek/large']").await;
+    page.choose("Use this model").await;
+    page.reads(".picker.model option:checked", &["deepseek/large"]).await;
+    assert_eq!(host.call("host.info", json!({})).await["model"], "deepseek/small");
 }
 
 #[tokio::test]

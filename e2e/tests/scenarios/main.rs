@@ -11,6 +11,7 @@ mod everyone;
 mod first_run;
 mod goal;
 mod history;
+mod keeping;
 mod large;
 mod navigation;
 mod proof;

@@ -70,6 +70,7 @@ impl HostOptions {
         let models = config.models(&config_file)?;
         let data = self.data_dir()?;
         let stored = Connections::read(&data)?;
+        stored.listed.into_iter().for_each(|(name, listed)| models.restore_listed(&name, listed));
         stored.providers.into_iter().for_each(|(name, credentials)| models.restore(&name, credentials));
         let model = self.model.clone().or(config.model.take());
         // A missing key is no error yet: the page can still ask for it.

@@ -137,6 +137,13 @@ impl Models {
         }
     }
 
+    /// Takes up the models that an earlier `connect` found.
+    pub fn restore_listed(&self, name: &str, models: Vec<String>) {
+        if let Some(provider) = self.providers.write().unwrap_or_else(PoisonError::into_inner).get_mut(name) {
+            provider.discovered = provider.names(models);
+        }
+    }
+
     fn read(&self) -> RwLockReadGuard<'_, BTreeMap<String, Provider>> {
         self.providers.read().unwrap_or_else(PoisonError::into_inner)
     }

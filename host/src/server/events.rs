@@ -16,7 +16,7 @@ use shared::{
 };
 use tokio::{
     sync::mpsc,
-    time::{sleep, timeout},
+    time::{Instant, sleep_until, timeout},
 };
 use tokio_tungstenite::tungstenite;
 use tokio_util::task::AbortOnDropHandle;
@@ -48,11 +48,13 @@ async fn converse(server: &Server, socket: &mut WebSocket) -> Result<(), RpcErro
     let (outbox, mut frames) = mpsc::channel(4);
     let mut subscriptions: HashMap<SessionId, AbortOnDropHandle<()>> = HashMap::new();
     let mut next = Some(HostFrame::Ready);
+    let mut last_sent = Instant::now();
     loop {
-        if let Some(frame) = &next
-            && !send(socket, frame).await
-        {
-            return Ok(());
+        if let Some(frame) = &next {
+            if !send(socket, frame).await {
+                return Ok(());
+            }
+            last_sent = Instant::now();
         }
         next = tokio::select! {
             frame = frames.recv() => frame,
@@ -60,7 +62,7 @@ async fn converse(server: &Server, socket: &mut WebSocket) -> Result<(), RpcErro
                 Ok(summary) => Some(summary),
                 Err(_fell_behind) => return Ok(()),
             },
-            () = sleep(Duration::from_millis(HEARTBEAT_MILLIS)) => Some(HostFrame::Heartbeat),
+            () = sleep_until(last_sent + Duration::from_millis(HEARTBEAT_MILLIS)) => Some(HostFrame::Heartbeat),
             request = receive(socket) => {
                 match request.transpose()? {
                     None => return Ok(()),

@@ -1,5 +1,6 @@
 //! Markdown as a tree that is safe to draw: it has no raw HTML, no image, and only web and mail links.
 
+mod prose;
 mod stream;
 #[cfg(test)]
 mod tests;
@@ -158,6 +159,13 @@ impl Builder {
     fn add(&mut self, kind: Kind, mut children: Vec<Node>) {
         if let (Kind::Link(address), true) = (&kind, children.is_empty()) {
             children.push(Node::Text(address.clone()));
+        }
+        if !matches!(kind, Kind::Code | Kind::CodeBlock { .. }) {
+            children = prose::mark(children, prose::wide_bold);
+            let mut around = self.open.iter().map(|(open, _)| open).chain([&kind]);
+            if !around.any(|kind| matches!(kind, Kind::Link(_))) {
+                children = prose::mark(children, prose::bare_link);
+            }
         }
         self.siblings().push(Node::Element(kind, children));
     }

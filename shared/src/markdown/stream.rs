@@ -24,6 +24,11 @@ impl Stream {
         &self.text
     }
 
+    /// How many blocks no later piece will change.
+    pub fn settled_blocks(&self) -> usize {
+        self.settled_blocks
+    }
+
     /// How much the next piece makes it parse again.
     pub fn open_bytes(&self) -> usize {
         self.text.len() - self.settled_bytes

@@ -25,6 +25,25 @@ fn only_web_and_mail_addresses_become_links_and_html_stays_text() {
 }
 
 #[test]
+fn bare_addresses_and_chinese_bold_are_marked_but_not_in_code() {
+    let inside = |kind, words: &str| Node::Element(kind, vec![text(words)]);
+    let link = |address: &str| inside(Kind::Link(address.into()), address);
+    for (source, inline) in [
+        ("**结论：**这个", vec![inside(Kind::Strong, "结论："), text("这个")]),
+        ("2 ** 3 和 4 ** 5", vec![text("2 ** 3 和 4 ** 5")]),
+        ("(see https://a.test/x?y=1).", vec![text("(see "), link("https://a.test/x?y=1"), text(").")]),
+        ("见http://a.test/f(x)。http://", vec![text("见"), link("http://a.test/f(x)"), text("。http://")]),
+        ("`https://a.test`", vec![inside(Kind::Code, "https://a.test")]),
+        (
+            "[https://a.test](https://b.test)",
+            vec![inside(Kind::Link("https://b.test".into()), "https://a.test")],
+        ),
+    ] {
+        assert_eq!(parse(source), [Node::Element(Kind::Paragraph, inline)], "{source}");
+    }
+}
+
+#[test]
 fn endless_nesting_is_flattened_and_keeps_its_text() {
     let blocks = parse(&format!("{} deep", ">".repeat(50_000)));
     let (mut node, mut depth) = (&blocks[0], 0);

@@ -21,7 +21,7 @@ pub fn pending(session: Session, request: Seq, asked: &ApprovalRequest) -> AnyVi
     let decide = move |decision| {
         let note =
             Some(note.get_untracked()).filter(|note| decision == Decision::Deny && !note.trim().is_empty());
-        super::answer(session, AnswerApproval { session_id: session.id(), request, decision, note });
+        session.act_and_leave(AnswerApproval { session_id: session.id(), request, decision, note });
     };
     let choice = |class, label, decision| button(class, label, move || decide(decision));
     // A check runs again and again, so any yes to it holds for the session.

@@ -3,17 +3,13 @@
 mod approval;
 pub mod todos;
 
-use leptos::{ev, prelude::*, task::spawn_local};
+use leptos::{prelude::*, task::spawn_local};
 use shared::{
     asking::Question,
     ids::Seq,
-    rpc::{
-        Method,
-        approval::{AnswerQuestion, GetSandboxStatus},
-    },
+    rpc::approval::{AnswerQuestion, GetSandboxStatus},
     settings::Permissions,
 };
-use wasm_bindgen::JsCast;
 
 pub use self::approval::answered;
 use crate::{
@@ -34,27 +30,12 @@ pub fn requests(session: Session) -> AnyView {
         let approval = asking.approval(seq).map(|request| approval::pending(session, seq, request));
         maybe(approval.or_else(|| asking.question(seq).map(|asked| question(session, seq, asked))))
     };
-    // The first click of a double click may put the next request under the pointer.
-    let single_clicks_only = |click: ev::MouseEvent| {
-        if click.detail() > 1 {
-            click.stop_propagation();
-        }
-    };
-    view! { <div class="requests" aria-live="polite" on:click:capture=single_clicks_only>{keyed(open, draw)}</div> }
-        .into_any()
-}
-
-/// The answered request is about to go, so the keyboard returns to the composer.
-fn answer(session: Session, answer: impl Method) {
-    session.act(answer);
-    if let Ok(Some(composer)) = document().query_selector("[data-composer]") {
-        _ = composer.unchecked_into::<web_sys::HtmlElement>().focus();
-    }
+    view! { <div class="requests" aria-live="polite">{keyed(open, draw)}</div> }.into_any()
 }
 
 fn question(session: Session, request: Seq, asked: &Question) -> AnyView {
     let reply =
-        move |text| answer(session, AnswerQuestion { session_id: session.id(), request, answer: text });
+        move |text| session.act_and_leave(AnswerQuestion { session_id: session.id(), request, answer: text });
     let typed = RwSignal::new(String::new());
     let send = move || {
         if !typed.read_untracked().trim().is_empty() {
@@ -94,10 +75,7 @@ pub fn sandbox_notice(session: Session) -> AnyView {
         let missing = status.await.ok().filter(|status| !status.available);
         reason.try_set(missing.map(|status| status.reason.unwrap_or_default()));
     });
-    let asks = Memo::new(move |_| {
-        let default = || session.app.info.read().as_ref().map(|info| info.permissions);
-        session.state.read().settings.permissions.or_else(default) != Some(Permissions::Full)
-    });
+    let asks = Memo::new(move |_| session.permissions() != Permissions::Full);
     live(move || {
         maybe(reason.get().map(|reason| {
             let title = if asks.get() { text::no_sandbox_asks() } else { text::no_sandbox() };

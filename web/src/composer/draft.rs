@@ -136,7 +136,7 @@ impl App {
     }
 
     /// Adds to what is there. The person may have left the session since, and may have come back to it.
-    pub(super) fn add_to_draft(self, id: &SessionId, text: &str, added: Vec<Block>) {
+    pub fn add_to_draft(self, id: &SessionId, text: &str, added: Vec<Block>) {
         if let Some(Session { draft, .. }) = self.if_open(id) {
             draft.set(joined(text, &draft.text.get_untracked()));
             draft.change_images(|images| images.extend(added));

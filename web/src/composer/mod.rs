@@ -25,12 +25,15 @@ use crate::{
     widgets::{Icon, icon, icon_button},
 };
 
+pub fn focus() {
+    browser::focus("[data-composer]");
+}
+
 pub fn composer(session: Session) -> impl IntoView {
     let draft = session.draft;
     let input = NodeRef::<html::Textarea>::new();
     let menu = Menu::new(session, input);
     images::take_drops(session);
-    let focus = move || _ = input.get_untracked().map(|input| input.focus());
     let in_turn = Memo::new(move |_| session.state.read().turn.is_some());
     let running = Memo::new(move |_| session.state.read().is_running());
     let is_empty = Memo::new(move |_| draft.is_empty());

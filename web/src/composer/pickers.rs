@@ -10,7 +10,7 @@ use shared::{
 
 use crate::{
     controls::{Choice, select},
-    dialog::Dialog,
+    dialog::{Dialog, Scope},
     markup::div,
     session::Session,
     text,
@@ -44,7 +44,7 @@ pub fn model_picker(session: Session) -> AnyView {
         Ok(model) => {
             session.act(Configure { session_id: session.id(), model: Some(model), permissions: None })
         }
-        Err(_) => app.show(Dialog::Model),
+        Err(_) => app.show(Dialog::Model(Scope::Session)),
     };
     let connected = Memo::new(move |_| !current.read().is_empty());
     let picker = move || {
@@ -54,18 +54,14 @@ pub fn model_picker(session: Session) -> AnyView {
                 vec![select(text::model(), choices, current.into(), Box::new(pick))],
             )
         } else {
-            button("picker model", text::no_model_chip(), move || app.show(Dialog::Model))
+            button("picker model", text::no_model_chip(), move || app.show(Dialog::Model(Scope::Default)))
         }
     };
     picker.into_any()
 }
 
 pub fn permissions_picker(session: Session) -> AnyView {
-    let current = Memo::new(move |_| {
-        let level =
-            session.state.read().settings.permissions.or_else(|| Some(session.app.info.get()?.permissions));
-        level.unwrap_or_default().name().to_owned()
-    });
+    let current = Memo::new(move |_| session.permissions().name().to_owned());
     let choice = |level: Permissions| {
         let words = match level {
             Permissions::Plan => text::level_plan(),

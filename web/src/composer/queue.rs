@@ -10,7 +10,6 @@ use shared::{
 };
 
 use crate::{
-    browser,
     session::Session,
     text,
     widgets::{Icon, button, icon_button},
@@ -58,7 +57,7 @@ fn take_back(session: Session, queued: Seq, content: Vec<Part>) {
         }
         app.call(RemoveQueued { session_id: id.clone(), queued }).await.map(|_| {
             app.add_to_draft(&id, &text_of(&content), images);
-            browser::focus("[data-composer]");
+            super::focus();
         })
     };
     spawn_local(async move {

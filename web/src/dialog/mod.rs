@@ -7,6 +7,7 @@ mod settings;
 use leptos::{ev, html, prelude::*, task::spawn_local};
 use shared::rpc::{Method, session::OpenBlankSession};
 
+pub use self::model::Scope;
 use crate::{
     app::App,
     browser,
@@ -19,7 +20,7 @@ use crate::{
 
 #[derive(Clone)]
 pub enum Dialog {
-    Model,
+    Model(Scope),
     Settings,
     AddWorkspace,
     Session(Entry),
@@ -98,7 +99,7 @@ pub fn dialog(app: App) -> AnyView {
 fn content(app: App, dialog: Dialog) -> AnyView {
     let panel = Panel { app, busy: RwSignal::new(false), refusal: RwSignal::new(None) };
     let (title, parts) = match dialog {
-        Dialog::Model => (text::connect_model(), model::panel(panel)),
+        Dialog::Model(scope) => (text::connect_model(), model::panel(panel, scope)),
         Dialog::Settings => (text::settings(), settings::panel(app)),
         Dialog::AddWorkspace => (text::add_workspace(), add_workspace(panel)),
         Dialog::Session(entry) => (text::session_actions(), session::actions(panel, entry)),

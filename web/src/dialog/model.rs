@@ -13,10 +13,19 @@ use super::Panel;
 use crate::{
     controls::{form, input, labelled, select},
     markup::paragraph,
+    session::Session,
     text,
 };
 
-pub fn panel(panel: Panel) -> Vec<AnyView> {
+/// Who gets the model that is picked.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scope {
+    /// The open session, and every one that has chosen none.
+    Default,
+    Session,
+}
+
+pub fn panel(panel: Panel, scope: Scope) -> Vec<AnyView> {
     let app = panel.app;
     let providers = RwSignal::new(Vec::new());
     panel.call(ListProviders {}, move |list| {
@@ -25,12 +34,13 @@ pub fn panel(panel: Panel) -> Vec<AnyView> {
     });
     let file = app.info.get_untracked().map(|info| info.config_file.to_string_lossy().into_owned());
     vec![
-        (move || Some(providers.get()).filter(|all| !all.is_empty()).map(|all| steps(panel, all))).into_any(),
+        (move || Some(providers.get()).filter(|all| !all.is_empty()).map(|all| steps(panel, scope, all)))
+            .into_any(),
         paragraph("hint", text::other_providers(file.unwrap_or_default())),
     ]
 }
 
-fn steps(panel: Panel, providers: Vec<ProviderInfo>) -> Vec<AnyView> {
+fn steps(panel: Panel, scope: Scope, providers: Vec<ProviderInfo>) -> Vec<AnyView> {
     let used = panel.app.info.get_untracked().and_then(|info| info.model).map(|model| model.provider);
     let first = providers.iter().find(|provider| Some(&provider.name) == used.as_ref());
     let name = RwSignal::new(first.unwrap_or(&providers[0]).name.clone());
@@ -43,13 +53,13 @@ fn steps(panel: Panel, providers: Vec<ProviderInfo>) -> Vec<AnyView> {
     // Each provider gets new fields, so a key that was pasted for one never goes to another.
     let fields = move || {
         let provider = providers.iter().find(|provider| provider.name == *name.read())?;
-        Some(credentials(panel, provider))
+        Some(credentials(panel, scope, provider))
     };
     let provider = select(text::provider(), Signal::stored(names), name.into(), Box::new(pick));
     vec![labelled(text::provider(), provider), fields.into_any()]
 }
 
-fn credentials(panel: Panel, provider: &ProviderInfo) -> Vec<AnyView> {
+fn credentials(panel: Panel, scope: Scope, provider: &ProviderInfo) -> Vec<AnyView> {
     let (key, address) = (RwSignal::new(String::new()), RwSignal::new(provider.base_url.clone()));
     let (name, models) = (provider.name.clone(), RwSignal::new(None));
     let test = move || {
@@ -69,26 +79,32 @@ fn credentials(panel: Panel, provider: &ProviderInfo) -> Vec<AnyView> {
         labelled(text::api_key(), input("key", "password", key, hint)),
         paragraph("hint", text::key_privacy()),
     ];
-    let choice = move || models.get().map(|models| choose_model(panel, models));
+    let choice = move || models.get().map(|models| choose_model(panel, scope, models));
     vec![form(fields, text::test_connection(), Box::new(test)), choice.into_any()]
 }
 
-fn choose_model(panel: Panel, models: Vec<ModelName>) -> AnyView {
+fn choose_model(panel: Panel, scope: Scope, models: Vec<ModelName>) -> AnyView {
     let Some(first) = models.first() else { return paragraph("refusal", text::no_models_listed()) };
     let (app, chosen) = (panel.app, RwSignal::new(first.to_string()));
     let choices: Vec<_> = models.iter().map(|model| (model.to_string(), model.model.clone())).collect();
     let adopt = move || {
         let Ok(model) = chosen.read_untracked().parse::<ModelName>() else { return };
-        panel.call(SetDefaultModel { model: model.clone() }, move |_| {
+        let own = model.clone();
+        let finish = move || {
             // A session that chose a model of its own would not follow the default.
-            if let Some(open) =
-                app.open_session().filter(|open| open.state.read_untracked().settings.model.is_some())
-            {
-                open.act(Configure { session_id: open.id(), model: Some(model), permissions: None });
+            let needs_it = |open: &Session| {
+                scope == Scope::Session || open.state.read_untracked().settings.model.is_some()
+            };
+            if let Some(open) = app.open_session().filter(needs_it) {
+                open.act(Configure { session_id: open.id(), model: Some(own), permissions: None });
             }
             app.ask_about_host();
             app.close_dialog();
-        });
+        };
+        match scope {
+            Scope::Default => panel.call(SetDefaultModel { model }, move |_| finish()),
+            Scope::Session => finish(),
+        }
     };
     let picker = select(
         text::model(),

@@ -36,6 +36,6 @@ pub fn panel(app: App) -> Vec<AnyView> {
             text::language_label(),
             select(text::language_label(), Signal::stored(languages), language, set_language),
         ),
-        button("button", text::connect_model(), move || app.show(Dialog::Model)),
+        button("button", text::connect_model(), move || app.show(Dialog::Model(super::Scope::Default))),
     ]
 }

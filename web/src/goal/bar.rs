@@ -36,9 +36,9 @@ pub fn bar(session: Session) -> AnyView {
 }
 
 fn actions(session: Session, phase: Phase, armed: bool, editing: RwSignal<bool>) -> AnyView {
-    let pause = move || session.act(PauseGoal(request(session)));
-    let resume = move || session.act(ResumeGoal(request(session)));
-    let clear = move || session.act(ClearGoal(request(session)));
+    let pause = move || session.act_and_leave(PauseGoal(request(session)));
+    let resume = move || session.act_and_leave(ResumeGoal(request(session)));
+    let clear = move || session.act_and_leave(ClearGoal(request(session)));
     let can_resume = !armed && phase != Phase::Complete;
     group(vec![
         maybe(can_resume.then(|| icon_button("icon-button", Icon::PLAY, text::resume_goal(), resume))),

@@ -5,7 +5,6 @@ mod events;
 mod log;
 
 use leptos::{ev, html, prelude::*};
-use wasm_bindgen::JsCast;
 
 pub use self::{
     changes::{change_kind, changes, file_line},
@@ -73,9 +72,7 @@ impl Panel {
         };
         let close = move || {
             session.panel.set(None);
-            if let Ok(Some(opener)) = document().query_selector(&format!("[data-opens={name}]")) {
-                _ = opener.unchecked_into::<web_sys::HtmlElement>().focus();
-            }
+            crate::browser::focus(&format!("[data-opens={name}]"));
         };
         // Taken here, Escape does not also stop the turn.
         let on_key = move |key: ev::KeyboardEvent| {

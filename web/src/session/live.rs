@@ -28,14 +28,8 @@ impl Live {
 
     pub(super) fn add(self, delta: Delta) {
         self.texts.update_untracked(|texts| {
-            let text = texts.entry((delta.anchor, delta.channel)).or_default();
-            if delta.replace {
-                text.clear();
-            }
-            text.push_str(&delta.text);
-            if delta.channel == Channel::Output {
-                text.drain(..text.ceil_char_boundary(text.len().saturating_sub(OUTPUT_BYTES)));
-            }
+            let most = if delta.channel == Channel::Output { OUTPUT_BYTES } else { usize::MAX };
+            delta.extend_tail(texts.entry((delta.anchor, delta.channel)).or_default(), most);
         });
         if !std::mem::replace(&mut *self.frame_requested.write_value(), true) {
             request_animation_frame(move || {

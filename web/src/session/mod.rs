@@ -16,6 +16,7 @@ use shared::{
         Method,
         session::{GetHistory, GetSession, History, OpenSession, OpenedSession},
     },
+    settings::Permissions,
     state::SessionState,
     transcript::Transcript,
     units::Tokens,
@@ -101,6 +102,12 @@ impl Session {
 
     pub fn is_loaded(self) -> bool {
         self.workspace.with(Option::is_some)
+    }
+
+    /// Its own, or else the host's.
+    pub fn permissions(self) -> Permissions {
+        let default = || Some(self.app.info.read().as_ref()?.permissions);
+        self.state.read().settings.permissions.or_else(default).unwrap_or_default()
     }
 
     fn load(self) {
@@ -211,6 +218,12 @@ impl Session {
     pub fn act<M: Method>(self, body: M) {
         self.draft.show(None);
         self.request(body, drop);
+    }
+
+    /// For a control that goes away with the effect, so the keyboard returns to the composer.
+    pub fn act_and_leave<M: Method>(self, body: M) {
+        self.act(body);
+        crate::composer::focus();
     }
 
     pub fn report(self, message: String) {

@@ -7,7 +7,7 @@ use super::Session;
 use crate::{
     app::App,
     composer::composer,
-    dialog::Dialog,
+    dialog::{Dialog, Scope},
     features,
     markup::when,
     panel,
@@ -104,7 +104,8 @@ fn hero() -> impl IntoView {
 fn model_hint(app: App) -> impl IntoView {
     move || {
         app.info.get().filter(|info| info.model.is_none())?;
-        let connect = button("button primary", text::connect_model(), move || app.show(Dialog::Model));
+        let connect =
+            button("button primary", text::connect_model(), move || app.show(Dialog::Model(Scope::Default)));
         Some(view! { <div class="no-model" data-no-model=""><p>{text::no_model()}</p>{connect}</div> })
     }
 }

@@ -29,6 +29,8 @@ use crate::{
     widgets::{Icon, Status, button, icon, icon_button},
 };
 
+const NEWEST: u32 = 50;
+
 impl App {
     pub fn list_sessions(self) {
         let newest = |all: &[SessionSummary]| all.first().map(|first| first.updated);
@@ -52,6 +54,21 @@ impl App {
             let is_newer = |updated| updated > newest_before && updated >= newest_listed;
             for summary in known.into_iter().take_while(|summary| is_newer(Some(summary.updated))) {
                 self.place_summary(summary);
+            }
+        });
+    }
+
+    /// Only this host's own changes come over the socket.
+    pub fn list_newest_sessions(self) {
+        let list = self.call(ListSessions { limit: Some(NEWEST), ..ListSessions::default() });
+        spawn_local(async move {
+            for summary in list.await.map(|list| list.sessions).unwrap_or_default() {
+                let is_known = |known: &SessionSummary| {
+                    known.session_id == summary.session_id && known.updated >= summary.updated
+                };
+                if !self.sessions.read_untracked().iter().any(is_known) {
+                    self.note_summary(summary);
+                }
             }
         });
     }

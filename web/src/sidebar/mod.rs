@@ -51,7 +51,7 @@ pub fn sidebar(app: App) -> AnyView {
             key.prevent_default();
             query.set(String::new());
             app.drawer.set(false);
-            browser::focus("[data-composer]");
+            crate::composer::focus();
         }
     };
     let goals = move || {

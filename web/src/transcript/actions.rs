@@ -86,6 +86,19 @@ pub fn answer_actions(session: Session, seq: Seq, text: String) -> AnyView {
 
 fn editor(session: Session, original: Vec<Part>, editing: RwSignal<Option<u64>>) -> AnyView {
     let (value, sending) = (RwSignal::new(text_of(&original)), StoredValue::new(false));
+    let (id, unedited) = (session.id(), value.get_untracked());
+    // Left with neither button, as by a switch of session, an edit goes to the draft.
+    let keep = Callback::new(move |()| {
+        let is_open = editing.try_get_untracked().flatten().is_some() && !sending.get_value();
+        if is_open && *value.read_untracked() != unedited {
+            session.app.add_to_draft(&id, &value.get_untracked(), Vec::new());
+        }
+    });
+    let leaving = window_event_listener(leptos::ev::pagehide, move |_| keep.run(()));
+    on_cleanup(move || {
+        leaving.remove();
+        keep.run(());
+    });
     let submit = Callback::new(move |()| {
         let (Some(turn), text) = (editing.get_untracked(), value.get_untracked()) else { return };
         if text.trim().is_empty() || std::mem::replace(&mut *sending.write_value(), true) {
@@ -93,18 +106,17 @@ fn editor(session: Session, original: Vec<Part>, editing: RwSignal<Option<u64>>)
         }
         session.draft.show(None);
         session.following.set(true);
-        let resent = resend(session.app, session.id(), turn, text.clone(), original.clone());
+        let id = session.id();
+        let resent = resend(session.app, id.clone(), turn, text.clone(), original.clone());
         spawn_local(async move {
             let Err(failure) = resent.await else { return };
-            if !session.is_open() {
-                return;
-            }
-            // Once the rewind has taken the editor away, the draft is the only place left for the text.
+            // Once the editor is gone, the draft is the only place left for the text.
             if sending.try_set_value(false).is_some() {
-                let draft = untrack(|| session.draft.text().clone());
-                session.draft.set(format!("{text}\n\n{draft}").trim_end().into());
+                session.app.add_to_draft(&id, &text, Vec::new());
             }
-            session.report(failure.message);
+            if session.is_open() {
+                session.report(failure.message);
+            }
         });
     });
     let cancel = Callback::new(move |()| editing.set(None));

@@ -1,19 +1,17 @@
 //! Markdown in the DOM. Elements are made one by one from the parsed tree; no text is ever read as HTML.
 
-use std::{cell::RefCell, rc::Rc};
+use std::{cell::RefCell, ops::Range, rc::Rc};
 
 use leptos::{html, prelude::*};
 use shared::markdown::{self, Align, Kind, Node, Stream, Tail};
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{Element, Text};
+use web_sys::{Element, HtmlElement, Text};
 
 use super::code;
 use crate::text;
 
 /// A burst is drawn over several frames, so that no one of them holds up typing.
-const BYTES_A_FRAME: usize = 8 * 1024;
-/// A huge backlog takes this share a frame instead.
-const BACKLOG_SHARE: usize = 16;
+const BYTES_A_FRAME: usize = 6 * 1024;
 
 #[derive(Clone)]
 pub struct Markdown(Rc<RefCell<Drawing>>);
@@ -24,6 +22,8 @@ struct Drawing {
     blocks: Vec<Node>,
     stream: Stream,
     wanted: String,
+    /// Blocks that a burst has scrolled past. They are laid out once its end is on show, the newest first.
+    unshown: Vec<Range<usize>>,
     finished: bool,
     frame_requested: bool,
 }
@@ -37,6 +37,7 @@ impl Markdown {
             blocks: Vec::new(),
             stream: Stream::default(),
             wanted: String::new(),
+            unshown: Vec::new(),
             finished: false,
             frame_requested: false,
         }))))
@@ -82,25 +83,45 @@ impl Markdown {
 }
 
 impl Drawing {
-    /// Draws one frame's worth, and says whether that was all.
+    /// Does one frame's worth, and says whether that was all.
     fn step(&mut self) -> bool {
-        let backlog = &self.wanted[self.stream.text().len()..];
-        let most = if document().hidden() {
-            backlog.len()
-        } else {
-            BYTES_A_FRAME.max(backlog.len() / BACKLOG_SHARE)
-        };
-        let share = backlog.floor_char_boundary(most);
-        let is_last = share == backlog.len();
-        let tail = self.stream.push(&backlog[..share]);
-        self.draw(tail);
-        if self.finished && is_last {
+        if self.has_backlog() || self.wanted.is_empty() {
+            self.read_on();
+        } else if let Some(blocks) = self.unshown.pop() {
+            self.set_hidden(blocks, false);
+        }
+        let is_done = !self.has_backlog() && self.unshown.is_empty();
+        if self.finished && is_done {
             if let Some(tail) = self.stream.finish() {
                 self.draw(tail);
             }
             code::highlight_when_seen(&self.root);
         }
-        is_last
+        is_done
+    }
+
+    fn has_backlog(&self) -> bool {
+        self.wanted.len() > self.stream.text().len()
+    }
+
+    fn read_on(&mut self) {
+        let backlog = &self.wanted[self.stream.text().len()..];
+        // A hidden tab gets no further frame.
+        let most = if document().hidden() { backlog.len() } else { BYTES_A_FRAME };
+        let tail = self.stream.push(&backlog[..backlog.floor_char_boundary(most)]);
+        let settled = tail.from..self.stream.settled_blocks();
+        self.draw(tail);
+        if self.has_backlog() && !settled.is_empty() {
+            self.set_hidden(settled.clone(), true);
+            self.unshown.push(settled);
+        }
+    }
+
+    fn set_hidden(&self, blocks: Range<usize>, hidden: bool) {
+        let drawn = self.root.child_nodes();
+        for block in blocks.filter_map(|index| drawn.item(index as u32)?.dyn_into::<HtmlElement>().ok()) {
+            block.set_hidden(hidden);
+        }
     }
 
     fn draw_whole(&mut self, text: &str) {
