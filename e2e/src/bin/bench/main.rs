@@ -13,7 +13,7 @@ use std::{
 };
 
 use clap::{Parser, ValueEnum};
-use goalpost_e2e::{Api, Host, Reply, ScriptedModel, Session, Socket, Value, json};
+use goalpost_e2e::{Api, Host, Session, Socket, Value, json};
 
 const SAMPLES: usize = 5;
 const MIB: f64 = 1024.0 * 1024.0;
@@ -118,12 +118,6 @@ fn memory(pid: u32, field: &str) -> Option<f64> {
 
 fn peak_memory(pid: u32) -> f64 {
     memory(pid, "VmHWM").expect("a running process has a status in /proc")
-}
-
-async fn kilobyte_answers() -> ScriptedModel {
-    ScriptedModel::responding(|request| Reply::text(inputs::kilobyte(request.index)))
-        .await
-        .without_recording()
 }
 
 /// The RPC on connections that are kept alive.

@@ -1,8 +1,12 @@
 //! The page, timed by its own clock. "Visible" means in the DOM.
 
+mod large;
+
+use std::time::Duration;
+
 use goalpost_e2e::{page::*, *};
 
-use crate::{Driven, SAMPLES, kilobyte_answers, median, row};
+use crate::{SAMPLES, inputs, median, row};
 
 /// `watch(test)` resolves with the time at which the DOM first passes `test`.
 const WATCH: &str = "window.watch = test => new Promise(resolve => {
@@ -16,6 +20,7 @@ pub async fn measure() {
         long_session(turns).await;
     }
     streaming().await;
+    large::measure().await;
 }
 
 /// A new browser's first visit, and the time until `selector` matches.
@@ -23,6 +28,8 @@ async fn cold(host: &Host, path: &str, selector: &str) -> (Page, f64) {
     let page = Page::in_new_browser(host).await;
     // Another origin, so that the browser has started up but has cached nothing of the page.
     page.visit_address(&host.url("/healthz").replace("127.0.0.1", "localhost")).await;
+    // Chromium goes on starting for a while, on the same cores.
+    tokio::time::sleep(Duration::from_secs(1)).await;
     let source = format!("{WATCH} window.seen = watch(() => document.querySelector({}))", json!(selector));
     page.devtools("Page.addScriptToEvaluateOnNewDocument", json!({ "source": source })).await;
     page.visit(&format!("{path}#token={}", host.token)).await;
@@ -55,6 +62,10 @@ async fn cold_load() {
     }
     let (page, time) = cold(&host, "/", COMPOSER).await;
     samples.push(time);
+    page.holds(
+        "performance.getEntriesByType('resource').some(entry => entry.name.endsWith('workspace.list'))",
+    )
+    .await;
     let sizes = "return performance.getEntries().filter(entry => 'transferSize' in entry).map(entry => entry.transferSize)";
     let sizes: Vec<f64> = serde_json::from_value(page.eval(sizes, ()).await).unwrap();
     row("Cold page load", format!("{:.0} KB, {} requests", sizes.iter().sum::<f64>() / 1000.0, sizes.len()));
@@ -69,16 +80,13 @@ async fn cold_load() {
 }
 
 async fn long_session(turns: usize) {
-    let model = kilobyte_answers().await;
-    let mut host = Host::setup().model(&model).table("models.model.context_tokens = 200000").start().await;
-    let mut driven = Driven::new(&host).await;
-    for turn in 0..turns {
-        driven.turn(&format!("Question {turn}")).await;
-    }
+    let model = inputs::model().await;
+    let mut host = inputs::setup(&model).start().await;
+    let id = inputs::turns(&mut host, turns).await;
     let mut samples = Vec::new();
     for _ in 0..SAMPLES {
         host.restart().await;
-        samples.push(cold(&host, &format!("/s/{}", driven.session.id), ANSWER).await.1);
+        samples.push(cold(&host, &format!("/s/{id}"), ANSWER).await.1);
     }
     row(&format!("Open a session of {turns} turns, cold"), median(samples));
 }
