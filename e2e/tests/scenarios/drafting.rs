@@ -69,7 +69,12 @@ async fn a_bang_runs_a_shell_line_but_a_markdown_image_is_a_message() {
     page.shows(".composer", "outside the sandbox").await;
     page.press(&[Key::Enter]).await;
     page.shows(RESULT, "from the file").await;
-    page.send("![logo](a.png)").await;
+    page.send("!sleep 600").await;
+    page.shows(".command[data-status=running]", "sleep 600").await;
+    page.press(&[Key::Escape]).await;
+    page.sees(".command[data-status=error]").await;
+    page.has_draft("!sleep 600").await;
+    page.fill(COMPOSER, &format!("![logo](a.png){}", Key::Enter)).await;
     assert_eq!(model.request(0).await.last_text(), "![logo](a.png)");
 }
 

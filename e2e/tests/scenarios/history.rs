@@ -2,15 +2,21 @@ use goalpost_e2e::{page::*, *};
 
 use crate::cast::VIEWPORT;
 
-/// A log whose newest 200 events begin with the `command/done` of a bare `/goal`.
+/// The events that the page loads first.
+const FIRST_PAGE: usize = 60;
+
+/// A log whose first page begins with the `command/done` of a bare `/goal`.
 async fn cut_after_a_goal_run(host: &Host, last_command: &str) -> String {
     let session = host.new_session().await;
     session.prompt("/goal").await;
     session.call("goal.create", json!({ "objective": "one event" })).await;
-    for command in ["/help"; 98].into_iter().chain([last_command]) {
+    for command in ["/help"; FIRST_PAGE / 2 - 2].into_iter().chain([last_command]) {
         session.prompt(command).await;
     }
-    assert_eq!(session.call("session.history", json!({})).await["events"][0]["type"], "command/done");
+    assert_eq!(
+        session.call("session.history", json!({ "limit": FIRST_PAGE })).await["events"][0]["type"],
+        "command/done"
+    );
     format!("/s/{}", session.id)
 }
 
@@ -25,7 +31,7 @@ async fn a_result_alone_has_no_bubble_until_the_older_page_and_the_view_holds_st
     let top = "document.querySelectorAll('[data-command-result]')[1].getBoundingClientRect().top";
     let before = page.eval(&format!("{VIEWPORT}.scrollTop = 0; return {top}"), ()).await;
     page.reads(INPUT, &["/goal", "/goal status"]).await;
-    page.counts(RESULT, 100).await;
+    page.counts(RESULT, FIRST_PAGE / 2).await;
     page.holds(&format!("Math.abs({top} - {before}) < 2")).await;
 }
 

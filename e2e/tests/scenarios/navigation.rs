@@ -47,12 +47,17 @@ async fn an_unknown_session_says_so_and_offers_a_new_one() {
 }
 
 #[tokio::test]
-async fn the_page_forbids_frames_and_inline_scripts_and_its_assets_are_immutable() {
+async fn the_page_forbids_frames_and_foreign_scripts_and_its_assets_are_immutable() {
     let host = Host::keyless().await;
     let get = async |path: &str| host.http.get(host.url(path)).send().await.unwrap();
     let index = get("/s/any").await;
     let policy = index.headers()["content-security-policy"].to_str().unwrap().to_owned();
     assert!(policy.contains("frame-ancestors 'none'") && !policy.contains("inline"), "{policy}");
+
+    let page = Page::open(&host).await;
+    let inject = "document.head.appendChild(document.createElement('script')).text = 'window.ran = true'; return !!window.ran";
+    assert_eq!(page.eval(inject, ()).await, false);
+    until("the reason", async || page.take_console().await.to_string().contains("script-src")).await;
 
     let html = index.text().await.unwrap();
     let wasm =

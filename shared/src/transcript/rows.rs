@@ -28,8 +28,16 @@ pub(super) const MESSAGES: Definition = Definition::Single(|event| match &event.
 pub struct CommandRow {
     /// Unknown until its `command/run` is loaded.
     pub name: Option<String>,
+    args: Option<String>,
     /// `None` while it runs.
     pub done: Option<CommandDone>,
+}
+
+impl CommandRow {
+    /// Its result, and until then what it was given.
+    pub fn text(&self) -> Option<&str> {
+        self.done.as_ref().map_or(self.args.as_deref().map(str::trim), |done| done.text.as_deref())
+    }
 }
 
 pub(super) const COMMANDS: Definition = Definition::Joined { key: invocation, row: command_row };
@@ -46,7 +54,7 @@ fn command_row(events: &[Event]) -> Option<Row> {
     let mut row = CommandRow::default();
     for event in events {
         match &event.body {
-            EventBody::CommandRun(run) => row.name = Some(run.name.clone()),
+            EventBody::CommandRun(run) => (row.name, row.args) = (Some(run.name.clone()), run.args.clone()),
             EventBody::CommandDone(done) => row.done = Some(done.clone()),
             _ => {}
         }

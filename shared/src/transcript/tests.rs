@@ -36,7 +36,7 @@ fn fold<'a>(without: &[View], events: impl IntoIterator<Item = &'a Event>) -> Tr
 fn check(transcript: &Transcript, rows: &[&str], has_conversation: bool) {
     let outline = |node: &Arc<Node>| match &node.row {
         Row::Goal(GoalRow::Input(line)) => line.clone(),
-        Row::Command(CommandRow { name, done }) => {
+        Row::Command(CommandRow { name, done, .. }) => {
             format!(
                 "{} {}",
                 if done.is_some() { "result" } else { "running" },

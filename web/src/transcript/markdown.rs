@@ -12,6 +12,8 @@ use crate::text;
 
 /// A burst is drawn over several frames, so that no one of them holds up typing.
 const BYTES_A_FRAME: usize = 6 * 1024;
+/// The first frames also compile the parser and load fonts, so they take less.
+const FIRST_BYTES: usize = 256;
 
 #[derive(Clone)]
 pub struct Markdown(Rc<RefCell<Drawing>>);
@@ -106,8 +108,9 @@ impl Drawing {
 
     fn read_on(&mut self) {
         let backlog = &self.wanted[self.stream.text().len()..];
+        let paced = BYTES_A_FRAME.min(FIRST_BYTES + 2 * self.stream.text().len());
         // A hidden tab gets no further frame.
-        let most = if document().hidden() { backlog.len() } else { BYTES_A_FRAME };
+        let most = if document().hidden() { backlog.len() } else { paced };
         let tail = self.stream.push(&backlog[..backlog.floor_char_boundary(most)]);
         let settled = tail.from..self.stream.settled_blocks();
         self.draw(tail);

@@ -53,7 +53,7 @@ pub fn command_row(row: &CommandRow) -> AnyView {
         Some(CommandKind::Error) => Status::Error,
     };
     let name = row.name.clone().unwrap_or_else(text::command);
-    let result = row.done.as_ref().and_then(|done| done.text.as_deref().map(text::from_host));
+    let result = row.text().map(|said| if row.done.is_some() { text::from_host(said) } else { said.into() });
     view! {
         <div class="command" data-command-result=row.done.is_some().then_some("") data-status=status.name()>
             <div class="label">{status.mark()} {name}</div>

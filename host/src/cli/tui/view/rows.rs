@@ -133,15 +133,11 @@ impl Sheet {
         }
     }
 
-    fn command(&mut self, CommandRow { name, done }: &CommandRow, lines: Option<usize>) {
+    fn command(&mut self, row @ CommandRow { name, done, .. }: &CommandRow, lines: Option<usize>) {
         let (mark, style) = outcome(done.as_ref().map(|done| done.kind == CommandKind::Success));
         self.marked(mark, style, |sheet| {
             sheet.text(&name.as_ref().map_or("Command".into(), |name| format!("/{name}")), BOLD);
-            sheet.clamped(
-                done.as_ref().and_then(|done| done.text.as_deref()).unwrap_or_default(),
-                PLAIN,
-                lines,
-            );
+            sheet.clamped(row.text().unwrap_or_default(), PLAIN, lines);
         });
     }
 
