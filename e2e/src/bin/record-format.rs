@@ -1,6 +1,6 @@
 //! Records a small database of today's format for `e2e/formats`, with what the host says of it.
 //!
-//! Usage: `record-format e2e/formats/N.db`. It writes that, and `N.jsonl`: `[method, body, value]` a line.
+//! `record-format N.db` runs `GOALPOST_BINARY`. It writes that file, and `N.jsonl`: `[method, body, value]` a line.
 
 use std::{collections::BTreeSet, env, fs, path::PathBuf};
 
