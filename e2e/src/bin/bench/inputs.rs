@@ -6,8 +6,9 @@ use tokio::process::Command;
 
 use crate::Driven;
 
-/// The turns that are really run. A `/compact` comes before the last ten.
-const BLOCK_TURNS: usize = 50;
+/// The turns that are really run, of each kind. A `/compact` comes before the last fifth of them.
+const QUESTIONS_IN_BLOCK: usize = 50;
+const WORK_IN_BLOCK: usize = 10;
 const CALLS_IN_WORK: usize = 20;
 /// What `Work` writes and reads.
 pub const NOTES: &str = "notes.txt";
@@ -78,21 +79,21 @@ pub fn setup(model: &ScriptedModel) -> Setup {
 
 /// A session of about this many turns with 1 KB answers. Its last prompt is `Change 0`. Returns its id.
 pub async fn turns(host: &mut Host, turns: usize) -> String {
-    long_session(host, "Question", |_| turns / BLOCK_TURNS).await
+    long_session(host, "Question", QUESTIONS_IN_BLOCK, |_| turns / QUESTIONS_IN_BLOCK).await
 }
 
 /// As [`turns`], with at least this many events, from turns that each change a file and make 20 tool calls.
 pub async fn events(host: &mut Host, events: usize) -> String {
-    host.setup.write(NOTES, notes(&format!("Work {BLOCK_TURNS}")));
-    long_session(host, "Work", |in_block| events.div_ceil(in_block)).await
+    host.setup.write(NOTES, notes(&format!("Work {WORK_IN_BLOCK}")));
+    long_session(host, "Work", WORK_IN_BLOCK, |in_block| events.div_ceil(in_block)).await
 }
 
 /// The host must have no other session. `blocks` is given the number of events in one.
-async fn long_session(host: &mut Host, verb: &str, blocks: impl Fn(usize) -> usize) -> String {
+async fn long_session(host: &mut Host, verb: &str, turns: usize, blocks: impl Fn(usize) -> usize) -> String {
     let mut driven = Driven::new(host).await;
-    for turn in 1..=BLOCK_TURNS {
+    for turn in 1..=turns {
         ask(&mut driven, &format!("{verb} {turn}")).await;
-        if turn == BLOCK_TURNS - 10 {
+        if turn == turns - turns / 5 {
             driven.session.prompt("/compact").await;
         }
     }
@@ -100,7 +101,7 @@ async fn long_session(host: &mut Host, verb: &str, blocks: impl Fn(usize) -> usi
     let numbers =
         ["call", "keepFrom", "keepRequest", "queued"].map(|field| (field, format!("+ n * {events}")));
     let ids = ["callId", "invocationId"].map(|field| (field, "|| '_' || n".into()));
-    let moved = numbers.into_iter().chain(ids).chain([("turn", format!("+ n * {BLOCK_TURNS}"))]);
+    let moved = numbers.into_iter().chain(ids).chain([("turn", format!("+ n * {turns}"))]);
     let moved: String =
         moved.map(|(field, by)| format!(", '$.data.{field}', (body ->> '$.data.{field}') {by}")).collect();
     let copy = format!(
