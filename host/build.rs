@@ -69,7 +69,8 @@ impl Page {
         let address = format!("/assets/{wasm_name}");
         let web = root.join("web");
         let script = format!("{}\n__wbg_init({{ module_or_path: {address:?} }});\n", bindings.js());
-        let (theme, style) = (read(&web.join("theme.js"))?, concatenate(&web.join("style"))?);
+        let (theme, style) = (fs::read_to_string(web.join("theme.js"))?, concatenate(&web.join("style"))?);
+        let [script, theme, style] = [script, theme, style].map(|text| compact(&text));
         let [script_hash, theme_hash, style_hash] =
             [&script, &theme, &style].map(|text| BASE64_STANDARD.encode(Sha256::digest(text)));
         let own_sources = format!(
@@ -84,7 +85,7 @@ impl Page {
             ("{script}", script),
         ]
         .iter()
-        .fold(read(&web.join("index.html"))?, |html, (mark, part)| html.replacen(mark, part, 1));
+        .fold(fs::read_to_string(web.join("index.html"))?, |html, (mark, part)| html.replacen(mark, part, 1));
         Ok(Parts { html, wasm, wasm_name, own_sources })
     }
 
@@ -146,10 +147,16 @@ fn concatenate(folder: &Path) -> Result<String> {
     let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "css"));
     paths.sort();
-    paths.iter().map(|path| read(path)).collect()
+    Ok(paths.iter().map(fs::read_to_string).collect::<Result<_, _>>()?)
 }
 
-/// A browser hashes a script or a style with plain line breaks, whichever kind the checkout has.
-fn read(path: &Path) -> Result<String> {
-    Ok(fs::read_to_string(path)?.replace("\r\n", "\n"))
+/// Without indentation, and without the comments that start a line. Its line breaks are those that a browser hashes.
+fn compact(source: &str) -> String {
+    let mut in_comment = false;
+    let is_code = |line: &&str| {
+        let is_comment = in_comment || line.starts_with("/*");
+        in_comment = is_comment && !line.ends_with("*/");
+        !(is_comment || line.is_empty() || line.starts_with("//"))
+    };
+    source.lines().map(str::trim).filter(is_code).collect::<Vec<_>>().join("\n")
 }
