@@ -16,11 +16,13 @@ use hyper_util::client::legacy::connect::HttpConnector;
 use serde_json::{Value, json};
 use tokio::runtime::{Builder, Runtime};
 
-const FLAGS: [&str; 11] = [
+const FLAGS: [&str; 12] = [
     "--window-size=1280,900",
     // A headless browser otherwise has no pointer that can hover, and gets a phone's styles.
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
     "--disable-gpu",
+    // With no GPU, a spinner takes much of a core.
+    "--force-prefers-reduced-motion",
     "--disable-dev-shm-usage",
     "--disable-quic",
     "--no-first-run",

@@ -13,7 +13,8 @@ use crate::{
 };
 
 /// The arguments that say most about a call, the most telling first.
-const MAIN_ARGUMENTS: [&str; 7] = ["command", "pattern", "path", "url", "question", "status", "reason"];
+const MAIN_ARGUMENTS: [&str; 8] =
+    ["command", "pattern", "path", "url", "question", "prompt", "status", "reason"];
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct ToolRow {
