@@ -85,3 +85,28 @@ async fn neither_the_browser_nor_git_inherits_a_key() {
         fs::remove_file(&report).unwrap();
     }
 }
+
+#[tokio::test]
+async fn the_browser_is_started_with_a_link_that_works_once_and_not_with_the_token() {
+    let setup = Host::setup();
+    let (opener, report) = (setup.home().join("bin/xdg-open"), setup.workspace().join("link"));
+    setup.write(
+        "../bin/xdg-open",
+        format!("#!/bin/sh\nprintf %s \"$1\" > {0}.new; mv {0}.new {0}\n", report.display()),
+    );
+    fs::set_permissions(&opener, fs::Permissions::from_mode(0o755)).unwrap();
+    let path = format!("{}:{}", setup.home().join("bin").display(), std::env::var("PATH").unwrap());
+    let host = setup.env("PATH", &path).start().await;
+    assert!(host.setup.command().output().await.unwrap().status.success());
+    let link = eventually("the opener to run", async || fs::read_to_string(&report)).await;
+    assert!(!link.contains(&host.token), "{link}");
+
+    let first = host.http.get(&link).send().await.unwrap();
+    assert_eq!(first.status(), 200);
+    let page = first.url();
+    assert!(
+        page.path().starts_with("/s/") && page.fragment() == Some(&format!("token={}", host.token)),
+        "{page}"
+    );
+    assert_eq!(host.http.get(&link).send().await.unwrap().status(), 401);
+}

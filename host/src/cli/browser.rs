@@ -1,19 +1,20 @@
 //! Opening the page in the person's browser.
 
-use std::{process::Stdio, time::Duration};
+use std::{net::SocketAddr, process::Stdio, time::Duration};
 
 use tokio::{process::Command, time::timeout};
 
-use crate::shell::TOKEN_VARIABLE;
+use crate::{data_dir::DataDir, model::Models, server::ticket, shell::secret_variables};
 
 /// An opener that has not failed by now may be the browser itself.
 const FAILURE_WAIT: Duration = Duration::from_millis(500);
 
 /// Tries each of the system's openers. If none works, the printed address is enough.
-pub(super) async fn open(page: String, key_variables: Vec<String>) {
-    for opener in open::commands(page) {
+pub(super) async fn open(data: &DataDir, address: SocketAddr, path: &str, models: &Models) {
+    let Ok(link) = ticket::issue(data, address, path) else { return };
+    for opener in open::commands(link) {
         let mut opener = Command::from(opener);
-        for secret in key_variables.iter().map(String::as_str).chain([TOKEN_VARIABLE]) {
+        for secret in secret_variables(models) {
             opener.env_remove(secret);
         }
         // In a group of its own, the browser outlives a Ctrl+C for the host.

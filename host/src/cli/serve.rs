@@ -23,7 +23,6 @@ use crate::{
     Host, Registry,
     client::Connection,
     data_dir::DataDir,
-    model::Models,
     server::{self, Access, Token},
 };
 
@@ -73,7 +72,7 @@ pub(super) async fn serve(
         .announce(listening.address)
         .with_context(|| format!("cannot write in {}", data.path().display()))?;
     println!("Goalpost is at {}", listening.page("/"));
-    options.open(listening.page("/"), &host.models);
+    listening.open(&options, &host, "/".into());
     listening.serve(host).await
 }
 
@@ -93,6 +92,14 @@ impl Listening {
 
     pub fn page(&self, path: &str) -> String {
         page(self.address, path, &self.access.token)
+    }
+
+    /// In the browser, unless the options say not to.
+    pub fn open(&self, options: &ServeOptions, host: &Arc<Host>, path: String) {
+        if !options.no_open {
+            let (host, address) = (host.clone(), self.address);
+            tokio::spawn(async move { browser::open(&host.data, address, &path, &host.models).await });
+        }
     }
 
     /// Until Ctrl+C or SIGTERM.
@@ -125,21 +132,13 @@ async fn join_running_host(
     let session =
         opened.with_context(|| format!("the Goalpost at {address} did not take this workspace"))?.session_id;
     println!("Goalpost is already at {} and keeps its own settings.", page(address, "/", &token));
-    let page = page(address, &format!("/s/{session}"), &token);
-    println!("{} is at {page}", workspace.display());
+    let path = format!("/s/{session}");
+    println!("{} is at {}", workspace.display(), page(address, &path, &token));
     if !options.no_open {
         let (file, config) = host.config()?;
-        browser::open(page, config.models(&file)?.key_variables()).await;
+        browser::open(data, address, &path, &config.models(&file)?).await;
     }
     Ok(ExitCode::SUCCESS)
-}
-
-impl ServeOptions {
-    pub fn open(&self, page: String, models: &Models) {
-        if !self.no_open {
-            tokio::spawn(browser::open(page, models.key_variables()));
-        }
-    }
 }
 
 /// "Every interface" is no address to connect to.

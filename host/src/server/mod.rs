@@ -5,6 +5,7 @@ mod guard;
 mod page;
 #[cfg(test)]
 mod tests;
+pub mod ticket;
 
 use std::sync::Arc;
 
@@ -41,6 +42,7 @@ pub fn router(host: Arc<Host>, access: Access) -> Router {
     Router::new()
         .route("/healthz", get(async || "ok"))
         .route(EVENTS_PATH, get(events::upgrade))
+        .route("/open/{ticket}", any(ticket::redeem))
         .route("/api/{*method}", any(call))
         .with_state(Server { host, access: access.clone() })
         .merge(page::routes())

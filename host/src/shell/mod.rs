@@ -95,10 +95,14 @@ pub(crate) fn quote(text: &str) -> String {
 
 /// Keeps the providers' keys and the host's token from a program.
 fn scrub(host: &Host, command: &mut Command) {
-    command.env_remove(TOKEN_VARIABLE);
-    for variable in host.models.key_variables() {
+    for variable in secret_variables(&host.models) {
         command.env_remove(variable);
     }
+}
+
+/// No child inherits these.
+pub(crate) fn secret_variables(models: &crate::model::Models) -> impl Iterator<Item = String> + use<> {
+    models.key_variables().into_iter().chain([TOKEN_VARIABLE.into()])
 }
 
 /// Keeps other processes of this user from reading the host's environment and memory, where its keys are.

@@ -68,12 +68,13 @@ pub(super) async fn demo(
     connection.call(Configure { session_id: session_id.clone(), model: None, permissions }).await?;
     connection.call(Prompt::text(session_id.clone(), script::GOAL, Client::Rpc)).await?;
 
-    let page = listening.page(&format!("/s/{session_id}"));
+    let path = format!("/s/{session_id}");
+    let page = listening.page(&path);
     println!("Goalpost is at {}", listening.page("/"));
     println!(
         "The demo is playing at {page}\nIts project is {}. Ctrl+C ends it, and removes that.",
         project.display()
     );
-    options.open(page, &host.models);
+    listening.open(&options, &host, path);
     listening.serve(host).await
 }
