@@ -46,6 +46,7 @@ pub struct Browser {
     pub client: Client,
     pub commands: Commands,
     driver: Option<Driver>,
+    is_shared: bool,
 }
 
 struct Driver {
@@ -64,14 +65,17 @@ impl Browser {
     /// An idle one or a new one, with nothing stored for `origin`, whose port an earlier host may have had.
     pub async fn take(http: reqwest::Client, origin: &str) -> Self {
         let idle = IDLE.lock().unwrap().pop();
-        let Some(browser) = idle else { return Self::start(http).await };
+        let Some(browser) = idle else {
+            let new = Self::start(http).await;
+            return Self { is_shared: new.driver.is_some(), ..new };
+        };
         browser.forget(origin).await;
         browser
     }
 
     /// Emulations belong to a tab, so a new tab has none.
     pub async fn pass_on(self, origin: &str) {
-        if self.driver.is_none() {
+        if !self.is_shared {
             return self.commands.quit().await;
         }
         let used = self.client.windows().await.unwrap();
@@ -92,7 +96,7 @@ impl Browser {
         self.commands.devtools("Storage.clearDataForOrigin", all).await;
     }
 
-    /// With a new profile.
+    /// With a new profile, and for one use.
     pub async fn start(http: reqwest::Client) -> Self {
         let mut args = FLAGS.map(String::from).to_vec();
         args.extend(env::var_os("GOALPOST_HEADED").is_none().then(|| "--headless".into()));
@@ -119,7 +123,7 @@ impl Browser {
         let client = CLIENTS.spawn(async move { builder.connect(&address).await }).await.unwrap();
         let client = client.unwrap_or_else(|error| panic!("no browser at {url}: {error}"));
         let session_url = format!("{url}/session/{}", client.session_id().await.unwrap().unwrap());
-        Self { client, commands: Commands { session_url, http }, driver }
+        Self { client, commands: Commands { session_url, http }, driver, is_shared: false }
     }
 }
 
