@@ -67,6 +67,7 @@ async fn a_full_disk_is_named_and_work_goes_on_once_there_is_room() {
     socket.events_through("turn/end").await;
     let log = working.log().await;
     assert_eq!(log.last("assistant/message")["text"], "Paid for, and so kept.");
+    assert_eq!(log.last("request/usage")["usage"]["estimated"], true);
     has(log.last("turn/end")["message"].as_str().unwrap(), "The disk is full");
     assert_eq!(working.state().await["queue"][0]["content"][0]["text"], "queued");
     idle.prompt("/goal edit changed").await;

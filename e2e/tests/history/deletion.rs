@@ -56,3 +56,23 @@ async fn pruning_waits_for_a_running_turn_and_keeps_a_goals_baseline_and_a_rewin
     working.cancel().await;
     until_saved(&host, "saved-0 saved-1 saved-2 saved-baseline saved-mine").await;
 }
+
+#[tokio::test]
+async fn a_checkpoint_that_a_stop_left_open_does_not_hold_up_pruning() {
+    let (model, mut host, gone) = start("").await;
+    gone.run("$ echo saved-secret > a").await;
+    sh(&host, "echo saved-0 > a");
+    let (stopped, requests) = (host.new_session().await, model.request_count());
+    stopped.prompt("$ echo saved-1 > a # hang").await;
+    model.request(requests + 1).await;
+    stopped.cancel().await;
+    stopped.logged("checkpoint/end").await;
+    host.terminate().await;
+    let unsettle = "DELETE FROM events WHERE rowid = (SELECT max(rowid) FROM events) AND body LIKE '%checkpoint/end%' RETURNING seq";
+    assert_eq!(host.setup.sql(unsettle).await, 1);
+    host.setup.sql("UPDATE sessions SET state = NULL").await;
+    host.restart().await;
+    stopped.call("session.rename", json!({ "title": "Its state is stored again" })).await;
+    delete(&gone).await;
+    until_saved(&host, "saved-0 saved-1").await;
+}

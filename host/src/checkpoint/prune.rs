@@ -11,21 +11,26 @@ use std::{
 use shared::{checkpoint::CheckpointFile, event::EventBody, ids::SnapshotId};
 use tokio::runtime::Handle;
 
-use super::{CheckpointError, Vault, in_vault_of};
+use super::{CheckpointError, Vault, in_vault_of, record::settle};
 use crate::{Host, store::StoreError};
 
 /// A file in the vault, from a deletion until the pruning is done, however often the host stops between them.
 const DUE: &str = "prune";
 
-/// A session of this workspace has been deleted.
-pub(crate) async fn request(host: Arc<Host>, workspace: PathBuf) {
-    if Vault::folder_of(host.data.path(), &workspace).exists() {
-        let marked = in_vault_of(&host, &workspace, |vault| Ok(File::create(vault.folder.join(DUE))?)).await;
-        match marked {
+/// A session of this workspace has been deleted. The pruning is due when this returns, and goes on in the background.
+pub(crate) fn request(host: Arc<Host>, workspace: PathBuf) {
+    let due = Vault::folder_of(host.data.path(), &workspace).join(DUE);
+    // With no vault there is nothing to prune.
+    if File::create(&due).is_err_and(|error| error.kind() == io::ErrorKind::NotFound) {
+        return;
+    }
+    tokio::spawn(async move {
+        // Again under the vault's lock, as a pruning that began before the deletion removes the mark.
+        match in_vault_of(&host, &workspace, move |_| Ok(File::create(due)?)).await {
             Ok(_) => attempt(&host, &workspace).await,
             Err(error) => complain(&workspace, &error),
         }
-    }
+    });
 }
 
 pub(super) fn is_due(host: &Host, workspace: &Path) -> bool {
@@ -34,6 +39,12 @@ pub(super) fn is_due(host: &Host, workspace: &Path) -> bool {
 
 /// It stays due while a session is at work there, as that may have taken a snapshot and not logged it yet.
 pub(super) async fn attempt(host: &Arc<Host>, workspace: &Path) {
+    // A stop of the host may have left an idle session's checkpoint open. One that cannot be ended keeps it due.
+    for id in host.store.unsettled_in(workspace).await.unwrap_or_default() {
+        if let Ok(session) = host.session(&id).await {
+            let _ = settle(&session).await;
+        }
+    }
     let (shared, runtime) = (host.clone(), Handle::current());
     let prune = move |vault: &Vault| {
         vault.exclude_others()?;

@@ -49,8 +49,11 @@ async fn log(host: Arc<Host>, session: SessionId, event: EventBody) -> Result<Do
 
 async fn delete(host: Arc<Host>, body: Delete) -> Result<Done, RpcError> {
     let session = host.session(&body.session_id).await?;
-    session.call(Session::delete).await??;
-    tokio::spawn(prune::request(host.clone(), session.workspace().into()));
+    let delete = |session: &mut Session| session.delete().map(|()| session.state().is_blank());
+    // Snapshots are taken in turns.
+    if !session.call(delete).await?? {
+        prune::request(host.clone(), session.workspace().into());
+    }
     host.mcp.forget(&body.session_id);
     host.jobs.end(&body.session_id).await;
     // Most sessions have none, and what cannot be removed now is swept later.

@@ -195,6 +195,10 @@ impl Session {
             let partial = self.handle.host().store.partial_answer(self.handle.key(), request.seq).await?;
             self.keep_partial_answer(partial);
         }
+        // Any charge that the turn made was in the commit that failed.
+        if failure.is_some() {
+            self.charge_broken_request();
+        }
         self.end_turn(failure.map_or(TurnOutcome::Interrupted, |message| TurnOutcome::Failed { message }));
         self.stand_down();
         self.frozen_clock = None;

@@ -8,7 +8,8 @@ use std::io;
 use tokio::process::Command;
 
 /// It adds no line, so the numbers stay those of the check as it was written.
-const STOP_AT_FAILURE: &str = r#"set -e; trap 'echo "Line $LINENO of the check failed." >&2' ERR; "#;
+const STOP_AT_FAILURE: &str =
+    r#"set -e; trap '[[ $- != *e* ]] || echo "Line $LINENO of the check failed." >&2' ERR; "#;
 /// After a success it runs no command, which would overwrite `PIPESTATUS` and `$_`.
 const TEST_STATUS: &str = " case $? in 0) ;; *) (exit $?) ;; esac";
 /// A syntax error anywhere but in a quote, a comment or a here-document.
@@ -72,7 +73,7 @@ mod tests {
             ("x=(\n  a\n)\ncase $x in\n  a)\n    echo a ;;\nesac", None, "a\n"),
             ("f() {\n  false\n}\nf || echo no", None, "no\n"),
             ("false | true\necho ${PIPESTATUS[0]}", None, "1\n"),
-            ("set +e; trap - ERR\n(exit 4)\necho $?", None, "4\n"),
+            ("set +e\n(exit 4)\necho $?", None, "4\n"),
         ] {
             let script = super::strict(check).await.unwrap();
             let ran = std::process::Command::new("bash").args(["-c", &script]).output().unwrap();

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use shared::event::EventBody;
+use shared::{event::EventBody, ids::SessionId};
 use sqlx::query_scalar;
 
 use super::{Store, StoreError};
@@ -15,6 +15,15 @@ impl Store {
              WHERE workspace = ? AND (running OR state ->> '$.checkpoints.open' IS NOT NULL))",
         );
         Ok(found.bind(workspace.to_str()).fetch_one(&self.readers).await?)
+    }
+
+    /// The idle sessions that have a checkpoint to end.
+    pub async fn unsettled_in(&self, workspace: &Path) -> Result<Vec<SessionId>, StoreError> {
+        let ids = query_scalar(
+            "SELECT id FROM sessions WHERE workspace = ? AND NOT running AND state ->> '$.checkpoints.open' IS NOT NULL",
+        );
+        let ids: Vec<String> = ids.bind(workspace.to_str()).fetch_all(&self.readers).await?;
+        Ok(ids.into_iter().map(Into::into).collect())
     }
 
     /// The events that may name a snapshot, in no order.
