@@ -101,12 +101,11 @@ async fn the_browser_is_started_with_a_link_that_works_once_and_not_with_the_tok
     let link = eventually("the opener to run", async || fs::read_to_string(&report)).await;
     assert!(!link.contains(&host.token), "{link}");
 
-    let first = host.http.get(&link).send().await.unwrap();
-    assert_eq!(first.status(), 200);
-    let page = first.url();
-    assert!(
-        page.path().starts_with("/s/") && page.fragment() == Some(&format!("token={}", host.token)),
-        "{page}"
-    );
-    assert_eq!(host.http.get(&link).send().await.unwrap().status(), 401);
+    let http =
+        reqwest::Client::builder().no_proxy().tls_certs_only([]).redirect(reqwest::redirect::Policy::none());
+    let http = http.build().unwrap();
+    let first = http.get(&link).send().await.unwrap();
+    let page = first.headers()["location"].to_str().unwrap();
+    assert!(page.starts_with("/s/") && page.ends_with(&format!("#token={}", host.token)), "{page}");
+    assert_eq!(http.get(&link).send().await.unwrap().status(), 401);
 }
