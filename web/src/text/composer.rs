@@ -6,7 +6,7 @@ phrases! {
     permissions: "Permissions" | "权限",
 
     message: "Message" | "消息",
-    placeholder: "Send a message. / for commands, @ for files" | "发送消息，/ 使用命令，@ 引用文件",
+    placeholder: "A message, / for commands, @ for files" | "发送消息，/ 使用命令，@ 引用文件",
     placeholder_running: "Queue a message for after this turn" | "输入消息，本回合结束后发送",
     completions: "Completions" | "补全建议",
     send: "Send" | "发送",
