@@ -17,7 +17,7 @@ use crate::{
     browser, composer,
     connection::Connection,
     dialog::{Dialog, dialog},
-    markup::keyed,
+    markup::{keyed, when},
     route,
     rpc::Failure,
     session::{self, Session},
@@ -171,11 +171,15 @@ fn frame(app: App) -> impl IntoView {
             app.follow_address();
         }
     });
+    // The host answers within milliseconds. Drawn before that, the sidebar would cost a frame of its own.
+    let has_news = Memo::new(move |had: Option<&bool>| {
+        had == Some(&true) || app.info.read().is_some() || app.lost.get()
+    });
     let lost =
         || view! { <p class="lost" role="status" data-connection="lost">{text::connection_lost()}</p> };
     view! {
         <div class="app" class:drawer-open=move || app.drawer.get()>
-            {sidebar(app)}
+            {when(move || has_news.get(), move || sidebar(app))}
             {dialog(app)}
             <div class="stage">
                 {move || app.lost.get().then(lost)}
