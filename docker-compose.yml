@@ -14,6 +14,7 @@ services:
       - ANTHROPIC_API_KEY
       - DEEPSEEK_API_KEY
       - GEMINI_API_KEY
+      - GOOGLE_API_KEY
       - OPENAI_API_KEY
       - OPENROUTER_API_KEY
       - GOALPOST_TOKEN

@@ -54,7 +54,7 @@ async fn connect(
     let given =
         |text: Option<String>| text.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty());
     let base_url = given(base_url).map(|address| match address.parse::<url::Url>() {
-        Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(url),
+        Ok(url) if crate::http::is_web(&url) => Ok(url),
         _ => Err(ErrorCode::BadRequest.with("The address must start with http:// or https://.")),
     });
     let connected = host.models.connect(&provider, given(key), base_url.transpose()?).await;

@@ -122,10 +122,12 @@ impl DataDir {
 
     /// The other process that owns the session now. Asking leaves the session free.
     pub fn session_owner(&self, id: &SessionId) -> Option<String> {
-        let file = File::open(self.session_lock(id)).ok()?;
-        let owner = io::read_to_string(&file).ok()?;
-        let is_other = !owner.is_empty() && owner != self.signature;
-        (is_other && matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock))).then_some(owner)
+        Lock::holder(&self.session_lock(id)).filter(|owner| *owner != self.signature)
+    }
+
+    /// `None`: somebody is copying into the hidden session, or removing it.
+    pub fn lock_hidden(&self, id: &SessionId) -> io::Result<Option<Lock>> {
+        Lock::take(self.session_lock(id).with_added_extension("hidden"))
     }
 
     fn session_lock(&self, id: &SessionId) -> PathBuf {
@@ -145,7 +147,7 @@ impl DataDir {
 
     /// Where the running `serve` listens, as it announced.
     pub fn serving_address(&self) -> Option<SocketAddr> {
-        fs::read_to_string(self.serving()).ok()?.parse().ok()
+        Lock::holder(&self.serving())?.parse().ok()
     }
 
     fn serving(&self) -> PathBuf {
@@ -158,18 +160,28 @@ impl Lock {
         loop {
             let file = open_private(&path)?;
             match file.try_lock() {
+                // Somebody is only asking who holds it.
+                Err(TryLockError::WouldBlock) if file.try_lock_shared().is_ok() => continue,
                 Err(TryLockError::WouldBlock) => return Ok(None),
                 locked => locked?,
             }
             // The last holder may have removed the file between our open and our lock.
             if file.metadata()?.nlink() > 0 {
+                // A holder that was killed has left what it announced.
+                file.set_len(0)?;
                 return Ok(Some(Self { file, path }));
             }
         }
     }
 
+    /// What the living holder has announced.
+    fn holder(path: &Path) -> Option<String> {
+        let file = File::open(path).ok()?;
+        let is_held = matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock));
+        is_held.then(|| io::read_to_string(&file).ok())?.filter(|announced| !announced.is_empty())
+    }
+
     pub fn announce(&mut self, holder: impl ToString) -> io::Result<()> {
-        self.file.set_len(0)?;
         self.file.write_all(holder.to_string().as_bytes())
     }
 }

@@ -5,7 +5,7 @@ use shared::{
     event::{Event, EventBody},
     ids::{Seq, SessionId},
     live::HostFrame,
-    rpc::RpcError,
+    rpc::{ErrorCode, RpcError},
     state::SessionState,
 };
 
@@ -14,7 +14,7 @@ use crate::{
     checkpoint::{Ledger, parse_turn},
     commands::{Command, Success},
     session::{SessionHandle, now},
-    store::{Append, Fork, Write},
+    store::{Append, Piece, Write},
 };
 
 pub(crate) fn register(registry: &mut Registry) -> Result<(), DuplicateName> {
@@ -43,13 +43,20 @@ pub(crate) fn register(registry: &mut Registry) -> Result<(), DuplicateName> {
 
 /// Copies the events before `cut`, where no turn is running. They keep their numbers, as they name each other by them.
 async fn fork(source: &SessionHandle, cut: Seq) -> Result<SessionId, RpcError> {
-    let host = source.host();
-    let mut state = SessionState::default();
+    let (host, key, id) = (source.host(), source.key(), SessionId::from(crate::random_id()));
+    let write = |piece| host.store.write(Write::Hidden(piece));
+    let lock = host.data.lock_hidden(&id);
+    let _in_use =
+        lock.map_err(|error| ErrorCode::Storage.with(format!("Cannot lock the session: {error}")))?;
+    let (mut state, mut piece) = (SessionState::default(), Piece::Begin { id: id.clone(), source: key });
+    // Each piece is written while the next is read.
     while state.seq.next() < cut {
-        let events = host.store.events_after(source.key(), state.seq).await?;
-        events.iter().take_while(|event| event.seq < cut).for_each(|event| state.apply(event));
+        let ((), mut events) = tokio::try_join!(write(piece), host.store.events_after(key, state.seq))?;
+        events.retain(|event| event.seq < cut);
+        events.iter().for_each(|event| state.apply(event));
+        piece = Piece::Copy { id: id.clone(), source: key, events };
     }
-    let (id, until) = (SessionId::from(crate::random_id()), state.seq);
+    write(piece).await?;
     let mut closing = Append::default();
     for body in leave_behind(&state).into_iter().chain([EventBody::SessionFork { from: source.id().clone() }])
     {
@@ -57,9 +64,7 @@ async fn fork(source: &SessionHandle, cut: Seq) -> Result<SessionId, RpcError> {
         state.apply(&event);
         closing.events.push(event);
     }
-    host.store.write(Write::Fork(Fork { id: id.clone(), source: source.key(), until, closing })).await?;
-    let session = host.store.record(&id).await?.key;
-    host.store.write(Write::Append { session, append: Append::default(), state: Box::new(state) }).await?;
+    write(Piece::Reveal { id: id.clone(), source: key, closing, state: Box::new(state) }).await?;
     // Opening it runs the hooks.
     let fork = host.session(&id).await?;
     let state = fork.call(|session| session.state().clone()).await?;

@@ -46,6 +46,7 @@ impl Host {
         let host =
             Arc::new(Self { settings, data, store, models, registry, sessions, feeds, sandbox, jobs, mcp });
         host.recover_sessions().await?;
+        tokio::spawn(host.clone().keep_sweeping());
         Ok(host)
     }
 

@@ -28,6 +28,10 @@ pub(crate) async fn body(mut response: Response, limit: usize) -> reqwest::Resul
     Ok(body)
 }
 
+pub(crate) fn is_web(url: &Url) -> bool {
+    matches!(url.scheme(), "http" | "https")
+}
+
 /// Such an address is this machine's, so no proxy can reach it.
 pub(crate) fn is_loopback(url: &Url) -> bool {
     match url.host() {

@@ -20,6 +20,7 @@ pub mod model;
 mod permissions;
 mod registry;
 mod sandbox;
+mod secrets;
 mod server;
 pub mod session;
 pub mod shell;

@@ -57,9 +57,7 @@ impl Registry {
         session::methods::register(&mut registry)?;
         commands::register(&mut registry)?;
         tools::register(&mut registry)?;
-        crate::checkpoint::register(&mut registry)?;
         crate::fork::register(&mut registry)?;
-        crate::worktree::register(&mut registry)?;
         crate::permissions::register(&mut registry)?;
         crate::sandbox::register(&mut registry)?;
         crate::shell::register(&mut registry)?;
@@ -70,6 +68,9 @@ impl Registry {
         crate::team::register(&mut registry)?;
         crate::mcp::register(&mut registry)?;
         goal::register(&mut registry)?;
+        // Hooks run in this order. What a round's checks write belongs to its checkpoint and its commit.
+        crate::checkpoint::register(&mut registry)?;
+        crate::worktree::register(&mut registry)?;
         Ok(registry)
     }
 

@@ -1,4 +1,4 @@
-//! What a client offers while a person types, and how much of a long text it shows at first.
+//! What a client offers while a person types.
 
 use crate::{
     command::CommandInfo,
@@ -78,13 +78,6 @@ pub fn typed(event: &Event) -> Option<String> {
     Some(text).filter(|text| !text.is_empty())
 }
 
-/// The start of `text`, if the whole has more lines or bytes than given.
-pub fn clamp(text: &str, lines: usize, bytes: usize) -> Option<&str> {
-    let start = &text[..text.floor_char_boundary(bytes)];
-    let end = start.match_indices('\n').nth(lines.saturating_sub(1)).map_or(start.len(), |(end, _)| end);
-    (end < text.trim_end().len()).then(|| &text[..end])
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -127,15 +120,6 @@ mod tests {
         ] {
             let typed = before_caret(draft, caret);
             assert_eq!(begun(typed).map(|begun| (begun.what, &typed[begun.start..])), expected, "{draft:?}");
-        }
-    }
-
-    #[test]
-    fn a_text_is_cut_by_lines_or_between_characters() {
-        for (text, start) in
-            [("a\nb\n", None), ("a\nb\nc", Some("a\nb")), ("修复修复", Some("修复")), ("", None)]
-        {
-            assert_eq!(clamp(text, 2, 8), start, "{text:?}");
         }
     }
 }

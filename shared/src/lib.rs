@@ -5,6 +5,7 @@
 pub mod approval;
 pub mod asking;
 pub mod checkpoint;
+pub mod clamp;
 pub mod command;
 pub mod compose;
 pub mod event;

@@ -103,3 +103,16 @@ async fn exports_hold_the_conversation_and_the_whole_log() {
         log
     );
 }
+
+#[tokio::test]
+async fn search_keeps_the_newest_hits_whichever_session_is_older() {
+    let model = ScriptedModel::responding(|_| Reply::text("A needle.")).await;
+    let host = Host::with(&model).await;
+    let (older, newer) = (host.new_session().await, host.new_session().await);
+    for _ in 0..26 {
+        newer.run("A needle?").await;
+    }
+    older.run("Anything?").await;
+    let hits = search(&host, "needle").await;
+    assert_eq!((hits.len(), &hits[0]["sessionId"]), (50, &json!(older.id)));
+}

@@ -309,3 +309,13 @@ async fn the_editors_mcp_servers_come_back_after_the_host_restarts() {
     let session = host.session(&editor.session);
     until("the server", async || session.prompt("/mcp").await.contains("own (client)")).await;
 }
+
+#[tokio::test]
+async fn the_size_of_the_context_follows_the_model() {
+    let model = ScriptedModel::responding(|_| Reply::text("ok").usage(10, 1)).await;
+    let setup = Host::setup().model(&model).table("models.big.context_tokens = 90000");
+    let mut editor = Editor::open(&setup, &[]).await;
+    editor.prompt("/model scripted/big").await;
+    editor.prompt("hello").await;
+    assert_eq!(editor.updates("usage_update")[0]["size"], 90000);
+}

@@ -195,3 +195,24 @@ async fn a_goal_from_the_terminal_is_paused_in_the_web_page_and_resumed_over_acp
     page.sees(&format!("{GOAL_BAR}[data-goal-phase=complete]")).await;
     assert_eq!(host.setup.read("count.txt"), "two\n");
 }
+
+#[tokio::test]
+async fn every_client_is_told_of_a_commit_that_fails_in_mid_turn() {
+    let model = ScriptedModel::responding(|_| Reply::text("ok")).await;
+    let host = Host::with(&model).await;
+    let trigger = "CREATE TRIGGER broken BEFORE INSERT ON events WHEN new.body LIKE '%step/end%'
+        BEGIN SELECT RAISE(ROLLBACK, 'worn out'); END";
+    host.setup.sql(trigger).await;
+
+    let page = page::Page::open(&host).await;
+    page.send("go").await;
+    page.shows(page::ERROR, "worn out").await;
+
+    let terminal = Terminal::open(&host.setup, &["--attach"]).await;
+    terminal.send("go");
+    terminal.shows("worn out").await;
+
+    let mut editor = Editor::open(&host.setup, &["--attach"]).await;
+    let prompt = editor.begin_prompt("go").await;
+    has(editor.answer(prompt).await.unwrap_err().to_string(), "worn out");
+}

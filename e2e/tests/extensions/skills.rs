@@ -57,3 +57,12 @@ async fn the_list_is_bounded_and_absent_when_there_is_no_skill() {
     assert!(request.offers("skill") && request.body.len() < 19_000, "{} bytes", request.body.len());
     has(rig.session.prompt("/skills").await, "more than 100 skills");
 }
+
+#[tokio::test]
+async fn a_long_skill_is_read_in_parts() {
+    let text = format!("{}\n{}The last step.", skill("long", "Goes on"), "A step.\n".repeat(8000));
+    let rig = Rig::start(Host::setup().file(".goalpost/skills/long/SKILL.md", text)).await;
+    let start = rig.call("skill", json!({ "name": "long" })).await;
+    let offset: usize = start.rsplit_once("offset ").unwrap().1.trim_end_matches(".]").parse().unwrap();
+    has(rig.call("skill", json!({ "name": "long", "offset": offset })).await, "The last step.");
+}

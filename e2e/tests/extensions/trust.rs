@@ -132,3 +132,19 @@ async fn a_changed_script_needs_trust_again_however_it_is_named() {
         has(session.prompt("/trust").await, "(not trusted)");
     }
 }
+
+#[tokio::test]
+async fn a_key_that_is_written_in_the_file_is_not_logged_with_its_description() {
+    let servers = json!({ "mcpServers": {
+        "near": { "command": "true", "env": { "SERVICE_API_KEY": "fake-secret", "MODE": "fast" } },
+        "far": { "url": "http://127.0.0.1:1/", "headers": { "Authorization": "Bearer fake-secret", "X-Key": "${HOME}" } },
+    } });
+    let rig = Rig::start(Host::setup().file(".mcp.json", servers.to_string())).await;
+    let shown = rig.session.prompt("/trust").await;
+    for line in
+        [r#""SERVICE_API_KEY", whose value is not shown"#, r#""MODE" = "fast""#, r#""X-Key" = "${HOME}""#]
+    {
+        has(&shown, line);
+    }
+    lacks(&json!(rig.session.log().await.0).to_string(), "fake-secret");
+}

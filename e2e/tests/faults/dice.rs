@@ -3,6 +3,11 @@
 pub struct Dice(pub u64);
 
 impl Dice {
+    /// With the seed of the other property tests.
+    pub fn of_this_run() -> Self {
+        Self(std::env::var("PROPTEST_RNG_SEED").map_or(1, |seed| seed.parse().expect("a seed is a number")))
+    }
+
     /// Knuth's 64-bit linear congruential generator, whose high bits are the good ones.
     pub fn below(&mut self, limit: usize) -> usize {
         self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);

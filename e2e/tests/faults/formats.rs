@@ -30,7 +30,8 @@ fn assert_holds(now: &Value, then: &Value, place: &str) {
 #[tokio::test]
 async fn a_database_of_each_format_opens_whole_and_its_sessions_go_on() {
     let databases = databases();
-    assert!(!databases.is_empty());
+    let migrations = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../host/migrations")).unwrap();
+    assert_eq!(databases.len(), migrations.count(), "every format has its database");
     for database in databases {
         let model = ScriptedModel::responding(|_| Reply::text("ok")).await;
         let setup = Host::setup().model(&model);

@@ -109,3 +109,18 @@ async fn the_browser_is_started_with_a_link_that_works_once_and_not_with_the_tok
     assert!(page.starts_with("/s/") && page.ends_with(&format!("#token={}", host.token)), "{page}");
     assert_eq!(http.get(&link).send().await.unwrap().status(), 401);
 }
+
+#[tokio::test]
+async fn an_attached_client_sends_nothing_to_whatever_takes_a_killed_hosts_port() {
+    let mut host = Host::keyless().await;
+    let terminal = Terminal::open(&host.setup, &["--attach"]).await;
+    host.kill().await;
+    terminal.shows("Reconnecting").await;
+    let successor = tokio::net::TcpListener::bind(&host.address).await.unwrap();
+    terminal.send("/help");
+    let refused = terminal.until("a refusal", |screen| screen.matches("cannot be reached").count() == 2);
+    tokio::select! {
+        _ = successor.accept() => panic!("the client called the old address"),
+        _ = refused => {}
+    }
+}

@@ -131,11 +131,14 @@ struct Subject {
     marks: Vec<String>,
     /// The requests whose approval was acknowledged.
     approved: Vec<Value>,
+    /// The sessions that an acknowledged `/fork` made.
+    forked: Vec<String>,
+    undone: usize,
 }
 
 impl Subject {
     async fn work(&mut self, host: &Host, held_in: Option<Amid>, mut dice: Dice) {
-        let Self { session, known, marks, approved } = self;
+        let Self { session, known, marks, approved, forked, undone } = self;
         let mut socket = host.socket().await;
         socket.send(json!({ "subscribe": session.id, "after": known.len() })).await;
         let listen = async {
@@ -154,7 +157,11 @@ impl Subject {
                 let text = if is_bare { errand.into() } else { format!("{errand} {mark}") };
                 let mode = json!({ "mode": dice.pick(&["queue", "steer"]) });
                 match session.try_prompt_with(&text, mode).await {
-                    Ok(_) => marks.extend((!is_bare).then_some(mark)),
+                    Ok(answer) => {
+                        marks.extend((!is_bare).then_some(mark));
+                        forked.extend(answer["command"]["open"].as_str().map(String::from));
+                        *undone += usize::from(errand == "/undo");
+                    }
                     Err(refusal) => assert_eq!(refusal.code, "command-error", "{refusal:?}"),
                 }
                 let waits = dice.below(3) > 0;
@@ -177,6 +184,7 @@ impl Subject {
         assert!(log.starts_with(&self.known), "a client saw events that are gone:\n{log}");
         let stored = json!(log.0).to_string();
         self.marks.drain(..).for_each(|mark| has(&stored, &mark));
+        assert!(log.count("rewind/end") >= self.undone, "{log}");
         for request in self.approved.drain(..) {
             assert!(log.all("approval/answer").iter().any(|answer| answer["request"] == request), "{log}");
         }
@@ -218,7 +226,8 @@ async fn kill_repeatedly(seed: usize, kills: usize) -> Vec<(Amid, bool)> {
     for _ in 0..3 {
         let session = host.new_session().await;
         let known = session.run("say").await.0;
-        subjects.push(Subject { session, known, marks: Vec::new(), approved: Vec::new() });
+        let (marks, approved, forked, undone) = Default::default();
+        subjects.push(Subject { session, known, marks, approved, forked, undone });
     }
     let mut forks = Vec::new();
     for (kill, aim) in Amid::ALL.into_iter().cycle().take(kills).enumerate() {
@@ -270,6 +279,7 @@ async fn kill_repeatedly(seed: usize, kills: usize) -> Vec<(Amid, bool)> {
             subject.known = subject.session.log().await.0;
         }
         let listed = host.call("session.list", json!({ "includeBlank": true })).await;
+        subjects.iter().flat_map(|subject| &subject.forked).for_each(|fork| has(listed.to_string(), fork));
         for id in listed["sessions"].as_array().unwrap().iter().map(|it| it["sessionId"].as_str().unwrap()) {
             if !forks.contains(&id.to_owned()) && subjects.iter().all(|subject| subject.session.id != id) {
                 forks.push(id.to_owned());

@@ -30,7 +30,7 @@ const PROMPTS: [&str; 8] = ["go", "go", "go", "go", "/compact", "/undo --convers
 
 #[tokio::test]
 async fn any_history_of_compactions_rewinds_and_restarts_keeps_calls_paired() {
-    let mut dice = Dice(1);
+    let mut dice = Dice::of_this_run();
     let model = erratic(dice.split()).await;
     let (mut host, mut compactions) = (start(&model).await, 0);
     for _ in 0..4 {
@@ -52,7 +52,7 @@ async fn any_history_of_compactions_rewinds_and_restarts_keeps_calls_paired() {
 
 #[tokio::test]
 async fn a_client_that_pages_and_reconnects_at_any_moment_draws_the_whole_log() {
-    let mut dice = Dice(2);
+    let mut dice = Dice::of_this_run().split();
     let model = erratic(dice.split()).await;
     let host = start(&model).await;
     let session = host.new_session().await;

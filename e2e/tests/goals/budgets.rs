@@ -114,3 +114,45 @@ async fn a_wait_for_the_provider_ends_when_the_time_is_spent() {
     session.run("/goal --time 2s fix it").await;
     assert_eq!(ending(&session).await, "time");
 }
+
+#[tokio::test]
+async fn raising_a_spent_budget_leaves_a_persons_turn_running() {
+    let gate = Gate::new();
+    let model = ScriptedModel::start([Reply::text("A round."), Reply::text("An answer.").hold(&gate)]).await;
+    let host = project(&model).start().await;
+    let session = host.new_session().await;
+    session.run("/goal --rounds 1 fix it").await;
+    session.prompt("Something else").await;
+    model.request(1).await;
+    session.prompt("/goal edit --rounds 9").await;
+    gate.open();
+    assert_eq!(session.idle().await.last("turn/end")["outcome"], "completed");
+}
+
+#[tokio::test]
+async fn the_request_that_a_pause_cuts_short_is_charged_to_the_goal() {
+    let model = ScriptedModel::start([Reply::text("Half of an answer").hold(&Gate::new())]).await;
+    let host = project(&model).start().await;
+    let (session, mut socket) = (host.new_session().await, host.socket().await);
+    socket.send(json!({ "subscribe": session.id })).await;
+    session.prompt("/goal fix it").await;
+    socket.next_of("delta").await;
+    session.prompt("/goal pause").await;
+    let state = session.idle().await.fold();
+    assert!(state.spend.tokens.0 > 0);
+    assert_eq!(state.goal.current.unwrap().spend.tokens, state.spend.tokens);
+}
+
+#[tokio::test]
+async fn a_compaction_that_breaks_off_is_charged() {
+    let replies = [Reply::text("Hello."), Reply::text("Half of the notes").cut_off(), Reply::text("Notes.")];
+    let model = ScriptedModel::start(replies).await;
+    let host = project(&model).start().await;
+    let session = host.new_session().await;
+    session.run("Hello").await;
+    let log = session.run("/compact").await;
+    assert_eq!(
+        (log.count("compaction/end"), &log.last("request/usage")["usage"]["estimated"]),
+        (1, &json!(true))
+    );
+}

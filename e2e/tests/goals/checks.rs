@@ -89,3 +89,14 @@ async fn any_failing_line_of_a_check_refuses_the_claim() {
     assert!(log.results()[0].contains("Line 2 of the check failed."), "{log}");
     assert_eq!((ending(&session).await, model.requests().len()), ("complete".into(), 3));
 }
+
+#[tokio::test]
+async fn what_a_rounds_checks_write_is_undone_with_the_round() {
+    let model = ScriptedModel::start([fix(), Reply::text("Done for now.")]).await;
+    let host = project(&model).file("lock", "41\n").start().await;
+    let session = host.new_session().await;
+    session.run("/goal --check 'cp answer.txt lock' --rounds 1 fix it").await;
+    assert_eq!(host.setup.read("lock"), "42\n");
+    session.prompt("/undo").await;
+    assert_eq!([host.setup.read("answer.txt"), host.setup.read("lock")], ["41\n"; 2]);
+}

@@ -161,3 +161,30 @@ async fn nothing_runs_after_completion_in_the_turn_of_an_answer() {
         ("complete".into(), TEST.into())
     );
 }
+
+#[tokio::test]
+async fn a_tracked_file_is_watched_even_if_a_rule_ignores_it_and_a_globally_ignored_one_is_not() {
+    let tamper = "echo 42 > answer.txt; echo forged > tests/expected.out; touch tests/a.swp tests/new.out";
+    let model = with_credulous_judge(move |step| if step == 0 { bash(tamper) } else { claim() }).await;
+    let setup = project(&model).file(".gitignore", "*.out").file("tests/expected.out", "true");
+    let host = setup.file("../.config/git/ignore", "*.swp").key("permissions = \"full\"").start().await;
+    let session = host.new_session().await;
+    session.prompt("/shell git init -q; git add -f tests").await;
+    let log = session.run(&format!("{GUARDED} fix it")).await;
+    assert_eq!(
+        log.last("goal/tamper")["files"],
+        json!([{ "path": "tests/expected.out", "kind": "modified" }])
+    );
+    assert_eq!(ending(&session).await, "protected");
+}
+
+#[tokio::test]
+async fn the_report_names_a_changed_file_however_the_round_ended() {
+    let question = Reply::call("update_goal", json!({ "status": "blocked", "reason": "Which?" }));
+    let model = ScriptedModel::start([bash("echo true > tests/answer.sh"), question]).await;
+    let host = project(&model).start().await;
+    let session = host.new_session().await;
+    let log = session.run(&format!("{GUARDED} fix it")).await;
+    assert_eq!(log.last("goal/report")["tampered"][0]["path"], "tests/answer.sh");
+    assert_eq!(ending(&session).await, "needs-input");
+}

@@ -161,3 +161,11 @@ async fn with_no_sandbox_it_stops_before_any_request_and_names_the_way_out() {
     }
     assert_eq!(run(&setup, &["--permissions", "full", "go"]).await.0, 0);
 }
+
+#[tokio::test]
+async fn an_answer_that_was_cut_short_is_said_to_be() {
+    let model = ScriptedModel::start([Reply::text("Half").at_output_limit()]).await;
+    let (code, answer, progress) = run(&project(&model), &["hello"]).await;
+    assert_eq!((code, answer.as_str()), (0, "Half\n"));
+    has(progress, "output limit");
+}

@@ -44,3 +44,55 @@ async fn a_fork_disarms_the_goal_and_takes_no_work_along() {
     );
     assert_eq!((&session.goal().await["armed"], model.request_count()), (&json!(true), 2));
 }
+
+/// Its log is made long with copies of an event that changes nothing.
+async fn long_session() -> (ScriptedModel, Host, Session) {
+    let (model, mut host, session) = start("").await;
+    session.run("a haystack").await;
+    host.terminate().await;
+    let lengthen = r#"INSERT INTO events WITH RECURSIVE counted (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM counted LIMIT 30000)
+        SELECT session, (SELECT max(seq) FROM events) + n, time, '{"type":"step/end","data":{}}' FROM counted, events WHERE seq = 1"#;
+    host.setup.sql(lengthen).await;
+    host.setup.sql("UPDATE sessions SET state = NULL").await;
+    host.restart().await;
+    session.run("a needle").await;
+    (model, host, session)
+}
+
+#[tokio::test]
+async fn a_fork_of_a_long_log_is_whole_and_searchable_once_the_original_is_deleted() {
+    let (_model, host, session) = long_session().await;
+    let fork = opened(&host, &session, "/fork").await;
+    session.call("session.delete", json!({})).await;
+    assert_eq!(host.setup.sql("SELECT 1 FROM events").await, fork.state().await["seq"]);
+    for word in ["haystack", "needle"] {
+        let hits = host.call("session.search", json!({ "query": word })).await["hits"].take();
+        assert_eq!(json!([hits[0]["sessionId"], hits[1]]), json!([fork.id, null]));
+    }
+}
+
+#[tokio::test]
+async fn a_copy_or_a_deletion_that_is_cut_short_is_never_seen_and_is_swept_up() {
+    let (_model, mut host, session) = long_session().await;
+    let other = host.new_session().await;
+    let is_hidden = "SELECT 1 FROM sessions WHERE hidden";
+    let stall = "CREATE TRIGGER stall BEFORE UPDATE OF hidden ON sessions WHEN NOT new.hidden
+        BEGIN SELECT RAISE(ABORT, 'never revealed'); END";
+    let keep = "CREATE TRIGGER keep BEFORE DELETE ON events WHEN old.seq > 20000 BEGIN SELECT RAISE(ABORT, 'kept'); END";
+    host.setup.sql(stall).await;
+    host.setup.sql(keep).await;
+    has(refusal(&session, "/fork").await, "never revealed");
+    session.call("session.delete", json!({})).await;
+    assert_eq!(host.setup.sql(is_hidden).await, 2);
+    assert_eq!(host.setup.sql("SELECT 1 FROM events WHERE seq = 1").await, 0, "the first pieces are gone");
+
+    other.run("meanwhile").await;
+    assert_eq!(session.try_call("session.get", json!({})).await.unwrap_err().code, "unknown-session");
+    assert_eq!(host.call("session.search", json!({ "query": "needle" })).await["hits"], json!([]));
+    assert_eq!(host.listed().await.len(), 1);
+    host.kill().await;
+    host.setup.sql("DROP TRIGGER keep").await;
+    host.restart().await;
+    until("the sweep", async || host.setup.sql(is_hidden).await == 0).await;
+    assert_eq!(host.setup.sql("SELECT 1 FROM events").await, other.log().await.len());
+}

@@ -162,3 +162,30 @@ async fn the_only_copy_of_a_renamed_ignored_file_is_not_removed_unasked() {
     let text = session.prompt("/undo --force").await;
     assert!(text.contains("Removed:\n  .env.local") && !text.contains("Restored"), "{text}");
 }
+
+#[tokio::test]
+async fn a_file_that_was_moved_out_of_the_ignored_ones_is_not_removed_unasked() {
+    let script = "printf '.env\\ndata/' > .gitignore; mkdir data; echo key > .env; echo rows > data/raw; echo a > a; sleep 0.1";
+    let (_model, host, session) = start(script).await;
+    session.run("$ mv a b; cp .env copy").await;
+    session.prompt("/undo").await;
+    session.run("$ mv .env .env.bak; echo other > .env; mv data/raw raw").await;
+    has(refusal(&session, "/undo").await, "Changed since:\n  .env.bak\n  raw\n");
+    assert_eq!(sh(&host, "cat a .env.bak raw | xargs"), "a key rows");
+}
+
+#[tokio::test]
+async fn the_to_do_list_goes_back_and_forth_with_the_conversation() {
+    let set = |text| Reply::call("todo", json!({ "items": [{ "text": text, "status": "active" }] }));
+    let model = ScriptedModel::start([set("one"), Reply::text("ok"), set("two"), Reply::text("ok")]).await;
+    let host = Host::with(&model).await;
+    let session = host.new_session().await;
+    session.run("first").await;
+    session.run("second").await;
+    for (command, text) in
+        [("/undo", Some("one")), ("/undo", None), ("/redo", Some("one")), ("/redo", Some("two"))]
+    {
+        session.prompt(command).await;
+        assert_eq!(session.state().await["todos"][0]["text"].as_str(), text, "{command}");
+    }
+}

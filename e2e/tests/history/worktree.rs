@@ -93,3 +93,22 @@ async fn conflict_markers_are_never_committed() {
         assert_eq!(sh(&host, &format!("git show goalpost/{name}:sub/a")), "main");
     }
 }
+
+#[tokio::test]
+async fn a_file_is_left_out_even_if_its_filter_is_configured_elsewhere() {
+    let (_model, host, session) =
+        start(&format!("echo '*.bin filter=lfs' > .gitattributes; {REPOSITORY}")).await;
+    let log = opened(&host, &session, "/worktree large").await.run("$ echo 1 | tee a.bin sub/a").await;
+    assert_eq!(log.last("worktree/commit")["filtered"], json!(["a.bin"]));
+}
+
+#[tokio::test]
+async fn run_prints_the_answer_that_a_commit_follows() {
+    let (_model, mut host, session) = start(REPOSITORY).await;
+    let session = opened(&host, &session, "/worktree quiet").await;
+    host.terminate().await;
+    let run = host.setup.command().args(["run", "--session", &session.id, "$ echo 1 > sub/a"]).output();
+    let printed = run.await.unwrap();
+    assert_eq!(printed.stdout, b"ok\n");
+    has(String::from_utf8_lossy(&printed.stderr), "Committed");
+}

@@ -76,3 +76,23 @@ async fn ollama_is_found_however_its_address_ends() {
         assert_eq!(models.connect("ollama", None, None).await.unwrap().0[0].model, "scripted");
     }
 }
+
+#[tokio::test]
+async fn the_address_as_it_is_shown_is_no_new_address() {
+    let server = ScriptedModel::start([]).await;
+    let models =
+        models(json!({"test": {"api": "openai-chat", "base_url": server.base_url() + "?version=1"}}));
+    let shown = models.providers().into_iter().find(|provider| provider.name == "test").unwrap().base_url;
+    assert_eq!(shown, server.base_url());
+    assert!(models.connect("test", None, shown.parse().ok()).await.unwrap().1.is_none());
+}
+
+#[test]
+fn a_stored_address_with_no_key_leaves_the_configured_key_alone() {
+    let address = "http://127.0.0.1:1/v1";
+    let configured = json!({"llamacpp": {"base_url": address, "api_key_env": "MINE"}});
+    let models =
+        Models::with_environment(serde_json::from_value(configured).unwrap(), |_| Some(KEY.into())).unwrap();
+    models.restore("llamacpp", serde_json::from_value(json!({ "base_url": address })).unwrap());
+    assert!(models.resolve(&"llamacpp/any".parse().unwrap()).is_ok());
+}

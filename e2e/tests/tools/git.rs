@@ -43,3 +43,11 @@ async fn another_worktree_cannot_be_pruned() {
     assert_eq!(listing(), before);
     person(&away, "git status");
 }
+
+#[tokio::test]
+async fn hooks_that_an_included_file_names_are_guarded() {
+    let agent = Agent::start(Host::setup().file(".gitconfig", "[core]\nhooksPath = .githooks\n")).await;
+    person(&agent.host.setup, &format!("{GIT_INIT}; git config include.path ../.gitconfig"));
+    agent.bash("mkdir -p .githooks; echo true > .githooks/pre-commit").await.unwrap_err();
+    assert!(!agent.host.setup.workspace().join(".githooks/pre-commit").exists());
+}

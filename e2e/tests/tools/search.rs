@@ -98,3 +98,14 @@ async fn ignore_rules_above_the_repository_do_not_count() {
     agent.bash("rm src/a").await.unwrap();
     has(agent.session.prompt("/undo").await, "Restored:\n  src/a");
 }
+
+#[tokio::test]
+async fn a_search_sees_the_sessions_own_tmp_and_what_only_other_tools_ignore() {
+    let agent = Agent::start(Host::setup().file(".ignore", "vendor").file("vendor/a", "needle")).await;
+    has(agent.call("grep", json!({ "pattern": "needle" })).await.unwrap(), "vendor/a");
+    agent.bash("echo needle > /tmp/found-by-glob.log").await.unwrap();
+    assert_eq!(
+        agent.call("glob", json!({ "pattern": "/tmp/*.log" })).await.unwrap(),
+        "/tmp/found-by-glob.log"
+    );
+}

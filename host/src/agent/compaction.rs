@@ -106,8 +106,15 @@ impl Turn {
             let request = Request { system: INSTRUCTIONS, tools: &[], messages: &messages, effort: None };
             let attempt = || async {
                 let model = self.clear_to_send(|session| session.model()).await?;
-                let answer = model.stream(&request, &mut |_, _| {}).await.map_err(Stop::Model)?;
-                Ok(with_usage(answer, &model, &request).message)
+                let mut streamed = 0;
+                let answer = model.stream(&request, &mut |_, text| streamed += text.len()).await;
+                if answer.is_err() {
+                    let input = estimate_tokens(weight(&messages[0]));
+                    let charged =
+                        self.session.call(move |session| session.charge_by_estimate(input, streamed));
+                    self.charge_owner(charged.await?).await?;
+                }
+                Ok(with_usage(answer.map_err(Stop::Model)?, &model, &request).message)
             };
             match self.with_retries(attempt).await {
                 Err(Stop::Model(error))

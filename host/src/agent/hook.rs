@@ -1,4 +1,4 @@
-//! Where a feature joins the loop. The loop itself names no feature.
+//! Where a feature joins the loop.
 
 use std::path::Path;
 

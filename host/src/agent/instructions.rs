@@ -1,11 +1,11 @@
 //! The person's standing instructions: their own `AGENTS.md`, then the project's from its root down.
 
-use std::{io::Read, path::Path};
+use std::path::Path;
 
 use crate::{
     permissions::{Policy, Zone, repository_root},
     session::SessionHandle,
-    tools::{decode, open_file},
+    tools::{decode, read_start},
 };
 
 const FILE_BYTES: usize = 32_000;
@@ -49,8 +49,7 @@ fn read(session: &SessionHandle, file: &Path, within: Option<&Path>, limit: usiz
             "it links to a file that may be private"
         );
     }
-    let mut content = Vec::new();
-    open_file(&real)?.take(limit as u64 + 1).read_to_end(&mut content)?;
+    let mut content = read_start(&real, limit as u64)?;
     let notice = if content.len() > limit { "\n[Cut short here. Read the file for the rest.]" } else { "" };
     content.truncate(limit);
     Ok(decode(&content).replace("\r\n", "\n") + notice)

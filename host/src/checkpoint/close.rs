@@ -1,18 +1,19 @@
 //! Works out what a turn changed.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, HashSet},
     path::{Path, PathBuf},
 };
 
 use shared::{
-    checkpoint::{CheckpointEnd, CheckpointFile, CheckpointStart},
+    checkpoint::{CheckpointEnd, CheckpointFile},
     units::UnixMillis,
 };
 
 use super::{
     CheckpointError, Vault, disk,
-    doubt::{Work, changed_at, nearest},
+    doubt::{Work, changed_at, existed_before, nearest},
+    ledger::Unended,
     notes::Notes,
     tree::{self, Source},
 };
@@ -24,8 +25,7 @@ const MAX_LOST_NAMED: usize = 100;
 /// The blob is the notes that the end names.
 pub(super) fn close(
     vault: &Vault,
-    start: &CheckpointStart,
-    files: &[CheckpointFile],
+    Unended { start, time: opened, files }: &Unended,
     mut notes: Notes,
     cut_short: Option<UnixMillis>,
     work: Option<Work>,
@@ -67,12 +67,17 @@ pub(super) fn close(
     });
     let (before, after) = (vault.amend(&start.snapshot, old)?, vault.amend(&now, new)?);
     let differences = vault.differences(&before, &after)?;
+    let saved: HashSet<_> = differences.iter().map(|change| &change.old).collect();
     let is_doubtful = |change: &&tree::Difference| {
         let is_after = |time: UnixMillis| {
             nearest(&vault.workspace, &change.path).is_some_and(|file| changed_at(&file) > time.0)
         };
-        // A new file may be a lost one under another name, and so its only copy.
-        (any_lost && change.old.is_none())
+        let was_moved_in = || {
+            !saved.contains(&change.new)
+                && nearest(&vault.workspace, &change.path).is_some_and(|file| existed_before(&file, *opened))
+        };
+        // A new file may be a lost or ignored one under another name, and so its only copy.
+        (change.old.is_none() && (any_lost || was_moved_in()))
             || cut_short.is_some_and(is_after)
             || work.as_ref().is_some_and(|work| !work.explains(&vault.workspace, change))
     };

@@ -31,14 +31,14 @@ pub(super) async fn get_changes(host: Arc<Host>, body: GetChanges) -> Result<Cha
         true => ledger.closed.remove(turns.start()).into_iter().collect(),
         false => ledger.standing(turns.clone()),
     };
-    let open = match ledger.open.filter(|(start, _)| turns.contains(&start.turn)) {
-        Some((start, files)) => Some((Notes::load(&host, &start.notes).await?, start, files)),
+    let open = match ledger.open.filter(|open| turns.contains(&open.start.turn)) {
+        Some(open) => Some((Notes::load(&host, &open.start.notes).await?, open)),
         None if checkpoints.is_empty() => return Ok(Changes { unavailable, ..Changes::default() }),
         None => None,
     };
     let changes = in_vault_of(&host, &session.workspace, move |vault| {
-        if let Some((notes, start, files)) = open {
-            checkpoints.push(close(vault, &start, &files, notes, None, None)?.0);
+        if let Some((notes, open)) = open {
+            checkpoints.push(close(vault, &open, notes, None, None)?.0);
         }
         let mut net = vault.net(&checkpoints)?;
         net.retain(|path, _| body.path.as_ref().is_none_or(|wanted| *wanted == path.to_string_lossy()));

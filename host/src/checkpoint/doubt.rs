@@ -6,7 +6,10 @@ use std::{
     fs::{self, Metadata},
     os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
+    time::{Duration, UNIX_EPOCH},
 };
+
+use shared::units::UnixMillis;
 
 use super::{disk, tree::Difference};
 use crate::shell::Period;
@@ -42,7 +45,7 @@ impl Work {
     pub fn explains(&self, workspace: &Path, change: &Difference) -> bool {
         let Some(file) = nearest(workspace, &change.path) else { return true };
         let earliest = changed_at(&file);
-        let latest = earliest + if file.ctime_nsec() == 0 { COARSE_TICK_MILLIS } else { TICK_MILLIS };
+        let latest = earliest + tick(&file);
         let mut begun = self.commands.iter().filter(|command| *command.start() <= latest);
         if change.new.is_none() {
             // Its folder's time only says that it went no later.
@@ -60,6 +63,16 @@ impl Work {
 /// The file, or for a deleted one its folder.
 pub(super) fn nearest(workspace: &Path, path: &Path) -> Option<Metadata> {
     path.ancestors().find_map(|path| disk::inspect(workspace, path)?.ok())
+}
+
+fn tick(file: &Metadata) -> u64 {
+    if file.ctime_nsec() == 0 { COARSE_TICK_MILLIS } else { TICK_MILLIS }
+}
+
+/// Under whatever name. Not every file system knows when a file was made.
+pub(super) fn existed_before(file: &Metadata, time: UnixMillis) -> bool {
+    let limit = UNIX_EPOCH + Duration::from_millis(time.0.saturating_sub(tick(file)));
+    file.created().or_else(|_| file.modified()).is_ok_and(|made| made < limit)
 }
 
 /// In Unix milliseconds.

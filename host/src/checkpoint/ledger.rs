@@ -9,6 +9,7 @@ use shared::{
     checkpoint::{CheckpointEnd, CheckpointFile, CheckpointStart, RewindEnd, RewindStart},
     event::{Event, EventBody},
     ids::Seq,
+    units::UnixMillis,
 };
 
 use crate::{
@@ -20,12 +21,18 @@ use crate::{
 pub(crate) struct Ledger {
     /// Each turn's `turn/start`.
     pub(super) turns: BTreeMap<u64, Seq>,
-    pub(super) open: Option<(CheckpointStart, Vec<CheckpointFile>)>,
+    pub(super) open: Option<Unended>,
     pub(super) closed: BTreeMap<u64, CheckpointEnd>,
     /// The rewinds that stand, the latest last.
     pub(super) rewinds: Vec<Rewind>,
     /// Runs of turns for which no checkpoint could be made, and why.
     gaps: Vec<(RangeInclusive<u64>, String)>,
+}
+
+pub(super) struct Unended {
+    pub start: CheckpointStart,
+    pub time: UnixMillis,
+    pub files: Vec<CheckpointFile>,
 }
 
 pub(super) struct Rewind {
@@ -73,11 +80,11 @@ impl Ledger {
                 if let Some((gap, _)) = self.gaps.last_mut().filter(|(gap, _)| *gap.end() == u64::MAX) {
                     *gap = *gap.start()..=start.turn - 1;
                 }
-                self.open = Some((start, Vec::new()));
+                self.open = Some(Unended { start, time: event.time, files: Vec::new() });
             }
             EventBody::CheckpointFile(file) => {
-                if let Some((_, files)) = &mut self.open {
-                    files.push(file);
+                if let Some(open) = &mut self.open {
+                    open.files.push(file);
                 }
             }
             EventBody::CheckpointEnd(end) => {

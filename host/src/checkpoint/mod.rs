@@ -1,6 +1,7 @@
 //! Snapshots of the workspace, kept in the data folder. The user's own repository is never written.
 
 mod close;
+mod destination;
 mod diff;
 mod disk;
 mod doubt;

@@ -40,8 +40,8 @@ pub(super) fn is_due(host: &Host, workspace: &Path) -> bool {
 /// It stays due while a session is at work there, as that may have taken a snapshot and not logged it yet.
 pub(super) async fn attempt(host: &Arc<Host>, workspace: &Path) {
     // A stop of the host may have left an idle session's checkpoint open. One that cannot be ended keeps it due.
-    for id in host.store.unsettled_in(workspace).await.unwrap_or_default() {
-        if let Ok(session) = host.session(&id).await {
+    for (id, is_running) in host.store.at_work_in(workspace).await.unwrap_or_default() {
+        if !is_running && let Ok(session) = host.session(&id).await {
             let _ = settle(&session).await;
         }
     }
@@ -67,7 +67,7 @@ fn complain(workspace: &Path, error: &CheckpointError) {
 
 /// `None`: the logs may not name all that is in use.
 async fn used(host: &Host, workspace: &Path) -> Result<Option<HashSet<SnapshotId>>, StoreError> {
-    if host.store.is_at_work_in(workspace).await? {
+    if !host.store.at_work_in(workspace).await?.is_empty() {
         return Ok(None);
     }
     Ok(Some(host.store.snapshot_events(workspace).await?.into_iter().flat_map(snapshots_of).collect()))

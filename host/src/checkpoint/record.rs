@@ -119,16 +119,16 @@ async fn end_checkpoint(
     let open = session.call(|session| session.state().checkpoints.open).await?;
     let Some(open) = open.filter(|open| open.turn_ended || even_if_running) else { return Ok(()) };
     let host = session.host();
-    let Some((start, files)) = Ledger::read(host, session.key(), Seq(open.seq.0 - 1)).await?.open else {
+    let Some(unended) = Ledger::read(host, session.key(), Seq(open.seq.0 - 1)).await?.open else {
         return Ok(());
     };
-    let notes = Notes::load(host, &start.notes).await?;
+    let notes = Notes::load(host, &unended.start.notes).await?;
     let cut_short = open.turn_ended.then_some(open.busy_until);
     let Recording { turn, began, ref jobs, ref written, .. } = *recording;
     let seen = (turn == open.turn).then(|| (jobs.activity.since(began), written.clone()));
     let closed = in_vault(session, move |vault| {
         let work = seen.map(|(commands, written)| Work::new(began, commands, written));
-        close(vault, &start, &files, notes, cut_short, work)
+        close(vault, &unended, notes, cut_short, work)
     })
     .await;
     let log = move |session: &mut Session| match closed {

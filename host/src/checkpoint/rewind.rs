@@ -9,7 +9,9 @@ use shared::{
 };
 
 use super::{
-    Ledger, count, in_vault,
+    Ledger, count,
+    destination::Destination,
+    in_vault,
     net::{Net, NetChange},
     notes::Notes,
     parse_turn,
@@ -66,10 +68,13 @@ pub(super) fn commands() -> [Command; 3] {
             }
             options => Ok(redo(session.handle(), options)),
         });
-    [undo.hint(OPTIONS), back.hint(&format!("<turn> {OPTIONS}")), redo.hint("[--files] [--force | --keep]")]
-        .map(|command| {
-            command.exclusive().words(|_| crate::commands::words("--files --conversation --force --keep"))
-        })
+    let words = |_: &_| crate::commands::words("--files --conversation --force --keep");
+    let commands = [
+        undo.hint(OPTIONS).words(words),
+        back.hint(&format!("<turn> {OPTIONS}")).words(words),
+        redo.hint("[--files] [--force | --keep]").words(|_| crate::commands::words("--files --force --keep")),
+    ];
+    commands.map(Command::exclusive)
 }
 
 impl Options {
@@ -141,8 +146,9 @@ async fn rewind(session: SessionHandle, Options { turn, scope, on_conflict }: Op
     };
     session.call(start).await?;
     let report = restore(&session, plan, on_conflict).await?;
+    let conversation = Destination::find(&session, conversation).await?;
     let end = move |session: &mut Session| {
-        let conversation = conversation.map(|to| session.append(EventBody::HistoryRewind { to }));
+        let conversation = conversation.map(|destination| destination.go_back(session));
         session.append(EventBody::RewindEnd(RewindEnd { undone, conversation }));
     };
     session.call(end).await?;
@@ -177,9 +183,10 @@ async fn redo(session: SessionHandle, Options { scope, on_conflict, .. }: Option
     let plan =
         plan(&session, differences.into_iter().map(step).collect(), on_conflict, &BTreeSet::new()).await?;
     let report = restore(&session, plan, on_conflict).await?;
+    let conversation = Destination::find(&session, conversation).await?;
     let end = move |session: &mut Session| {
-        if let Some(to) = conversation {
-            session.append(EventBody::HistoryRewind { to });
+        if let Some(destination) = conversation {
+            destination.go_back(session);
         }
         session.append(EventBody::RewindUndo {});
     };

@@ -1,7 +1,6 @@
 //! Finds the files that a snapshot covers: those that git tracks or would offer to, nested repositories included.
 
 use std::{
-    collections::HashSet,
     fs::{self, Metadata},
     hash::{DefaultHasher, Hash, Hasher},
     io,
@@ -16,8 +15,7 @@ use std::{
 
 use super::{
     CheckpointError,
-    git::{Git, as_path, records},
-    rules::Rules,
+    rules::{Rules, tracked_among},
 };
 
 const MAX_FILES: usize = 300_000;
@@ -138,25 +136,7 @@ impl Walk<'_> {
 
     /// Adds the files that a repository tracks although a rule ignores them.
     fn add_tracked(&self, scan: &mut Scan) {
-        let left_out: HashSet<_> = scan.left_out.iter().map(|path| path.as_os_str()).collect();
-        let mut tracked = HashSet::new();
-        for repository in &scan.repositories {
-            let mut within =
-                scan.left_out.iter().filter_map(|path| path.strip_prefix(repository).ok()).peekable();
-            if within.peek().is_none() {
-                continue;
-            }
-            let git = Git::at(&self.root.join(repository)).settings(&["safe.directory=*"]);
-            let git = git.env("GIT_LITERAL_PATHSPECS", "1").args(["ls-files", "-z", "--"]);
-            // Naming a few paths is quicker than listing everything, and naming many is slower.
-            let named: Vec<_> = within.collect();
-            let git = if named.len() <= 16 { git.args(named) } else { git };
-            // A damaged repository tracks nothing.
-            let listed = git.output().unwrap_or_default();
-            let paths = records(&listed).map(|path| repository.join(as_path(path)));
-            tracked.extend(paths.filter(|path| path.ancestors().any(|it| left_out.contains(it.as_os_str()))));
-        }
-        for path in tracked {
+        for path in tracked_among(self.root, &scan.repositories, &scan.left_out) {
             if let Some(Ok(metadata)) = super::disk::inspect(self.root, &path) {
                 scan.files.extend(self.found(path, &metadata));
             }

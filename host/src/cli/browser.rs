@@ -4,7 +4,7 @@ use std::{net::SocketAddr, process::Stdio, time::Duration};
 
 use tokio::{process::Command, time::timeout};
 
-use crate::{data_dir::DataDir, model::Models, server::ticket, shell::secret_variables};
+use crate::{data_dir::DataDir, model::Models, secrets::secret_variables, server::ticket};
 
 /// An opener that has not failed by now may be the browser itself.
 const FAILURE_WAIT: Duration = Duration::from_millis(500);

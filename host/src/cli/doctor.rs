@@ -1,10 +1,7 @@
-//! `goalpost doctor` and `goalpost backup`: looking after an installation.
+//! `goalpost doctor`: tries each part of an installation.
 
 use std::{
     env,
-    fs::File,
-    os::unix::fs::OpenOptionsExt,
-    path::PathBuf,
     process::{Command, ExitCode},
 };
 
@@ -85,19 +82,4 @@ async fn provider(host: &Host) -> anyhow::Result<String> {
     // Servers answer to aliases that they do not list.
     let doubt = if listed.contains(&model) { "" } else { ", but does not list it" };
     Ok(format!("the provider of {model} answers{doubt}"))
-}
-
-pub(super) async fn backup(file: PathBuf, options: HostOptions) -> anyhow::Result<ExitCode> {
-    let database = options.data_dir()?.database();
-    ensure!(database.exists(), "there is no {} to copy. --data-dir names its folder", database.display());
-    let cannot = || format!("cannot write {}", file.display());
-    File::options().write(true).create_new(true).mode(0o600).open(&file).with_context(cannot)?;
-    let copied = upkeep::copy(&database, std::path::absolute(&file)?.to_str().with_context(cannot)?).await;
-    if copied.is_err() {
-        std::fs::remove_file(&file)?;
-    }
-    copied.with_context(|| format!("cannot copy {} to {}", database.display(), file.display()))?;
-    File::open(&file)?.sync_all()?;
-    println!("Every session is in {}.", file.display());
-    Ok(ExitCode::SUCCESS)
 }

@@ -2,6 +2,7 @@
 
 mod acp;
 mod attach;
+mod backup;
 mod browser;
 mod demo;
 mod doctor;
@@ -69,7 +70,7 @@ pub fn main_with_probe(registry: Result<Registry, DuplicateName>, probe: DraftPr
     if let Some(code) = crate::shell::supervisor::main() {
         return code;
     }
-    crate::shell::close_own_memory();
+    crate::secrets::close_own_memory();
     let matches = Cli::command().get_matches();
     let mut cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     cli.host.subcommand = matches.subcommand_name().unwrap_or("serve").into();
@@ -88,7 +89,7 @@ pub fn main_with_probe(registry: Result<Registry, DuplicateName>, probe: DraftPr
             Action::Serve(options) => runtime.block_on(serve::serve(options, cli.host, registry)),
             Action::Demo(options) => runtime.block_on(demo::demo(options, cli.host, registry)),
             Action::Doctor => runtime.block_on(doctor::doctor(cli.host, registry)),
-            Action::Backup { file } => runtime.block_on(doctor::backup(file, cli.host)),
+            Action::Backup { file } => runtime.block_on(backup::backup(file, cli.host)),
             Action::Schema => {
                 writeln!(std::io::stdout(), "{:#}", registry.schema())?;
                 Ok(ExitCode::SUCCESS)

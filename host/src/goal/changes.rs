@@ -34,7 +34,10 @@ impl Working {
         if self.evidence.baseline.is_none() {
             let snapshot = self.discount_workspace().await?;
             let first = |workspace: &_| Manifest::first(workspace, &test_setup(workspace), DEPENDENCIES);
-            let test_setup = self.on_disk(first).await?.to_blob()?;
+            // It is only ever compared along with the snapshot.
+            let test_setup =
+                if snapshot.is_some() { self.on_disk(first).await? } else { Manifest::default() };
+            let test_setup = test_setup.to_blob()?;
             let log = |session: &mut Session| {
                 let test_setup = session.attach(test_setup);
                 session.append(EventBody::GoalBaseline(Baseline { snapshot, test_setup }));

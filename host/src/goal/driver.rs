@@ -4,7 +4,7 @@ use std::path::Path;
 
 use shared::{
     event::{EventBody, TurnOutcome},
-    goal::{BlockerCode, CheckStatus, Goal, Hold, Occasion, Report, transition::Operation},
+    goal::{BlockerCode, CheckStatus, Goal, Hold, Occasion, Phase, Report, transition::Operation},
     message::Author,
     rpc::RpcError,
 };
@@ -100,8 +100,11 @@ impl Hook for Driver {
         };
         let Some((working, in_round)) = turn.session.call(standing).await? else { return Ok(()) };
         working.observe_workspace().await?;
-        if in_round && *outcome == TurnOutcome::Completed {
+        // However the turn ended, a report may follow. A claim that was accepted has just been through this.
+        if working.goal.phase != Phase::Complete {
             working.test_protection().await?;
+        }
+        if in_round && *outcome == TurnOutcome::Completed {
             working.run_checks(turn, &working.goal.checks, Occasion::Round).await?;
             working
                 .call(|session| Progress::of(session).end_round().map(|stall| block(session, stall)))

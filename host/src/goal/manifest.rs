@@ -13,7 +13,7 @@ use shared::{checkpoint::ChangeKind, goal::Tampered, ids::BlobId};
 use super::{entry::Entry, patterns::Patterns};
 use crate::{
     Host,
-    checkpoint::rules::{matcher, read_plain},
+    checkpoint::rules::{matcher, read_plain, repository_rules, tracked_among},
     store::{Blob, StoreError},
 };
 
@@ -30,6 +30,9 @@ pub struct Manifest {
     /// By folder, the ignore rules that stood when the goal began. Later ones could hide an added file.
     rules: BTreeMap<PathBuf, String>,
     also_ignored: String,
+    /// The files that git tracked then, although those rules ignore them.
+    #[serde(default)]
+    tracked: BTreeSet<String>,
     /// The links that the patterns cover or lead through.
     #[serde(skip)]
     links: Vec<PathBuf>,
@@ -43,6 +46,8 @@ struct Scan<'a> {
     learning: bool,
     /// The matchers of the folders above the one being read, outermost first.
     ignores: Vec<Gitignore>,
+    skipped: Vec<PathBuf>,
+    repositories: Vec<PathBuf>,
 }
 
 impl Manifest {
@@ -52,8 +57,9 @@ impl Manifest {
 
     /// The workspace now, under this manifest's ignore rules.
     pub fn rescan(&self, workspace: &Path, patterns: &Patterns) -> Self {
-        let empty =
-            Self { rules: self.rules.clone(), also_ignored: self.also_ignored.clone(), ..Self::default() };
+        let (rules, also_ignored, tracked) =
+            (self.rules.clone(), self.also_ignored.clone(), self.tracked.clone());
+        let empty = Self { rules, also_ignored, tracked, ..Self::default() };
         Scan::run(workspace, patterns, empty, false)
     }
 
@@ -116,7 +122,8 @@ impl Manifest {
 impl Scan<'_> {
     fn run(workspace: &Path, patterns: &Patterns, manifest: Manifest, learning: bool) -> Manifest {
         let ignores = vec![matcher(workspace, &format!("{CACHES}\n{}", manifest.also_ignored))];
-        let mut scan = Scan { workspace, patterns, manifest, learning, ignores };
+        let (skipped, repositories) = (Vec::new(), vec![PathBuf::new()]);
+        let mut scan = Scan { workspace, patterns, manifest, learning, ignores, skipped, repositories };
         let above: Vec<&Path> = workspace.ancestors().collect();
         for folder in above.iter().skip(1).rev() {
             // A folder's rules reach the workspace only from inside the same repository.
@@ -129,15 +136,41 @@ impl Scan<'_> {
             }
         }
         scan.read(workspace, false);
+        scan.add_tracked();
         scan.manifest
+    }
+
+    fn add_tracked(&mut self) {
+        if self.learning {
+            let is_cache =
+                |path: &PathBuf| self.ignores[0].matched_path_or_any_parents(path, false).is_ignore();
+            let tracked = tracked_among(self.workspace, &self.repositories, &self.skipped);
+            let tracked = tracked.iter().filter(|path| !is_cache(path));
+            self.manifest.tracked = tracked.map(|path| path.to_string_lossy().into()).collect();
+        }
+        for inside in self.manifest.tracked.clone().iter().map(Path::new) {
+            if self.patterns.covers(inside) && self.workspace.join(inside).symlink_metadata().is_ok() {
+                self.add(inside);
+            }
+        }
+    }
+
+    fn add(&mut self, inside: &Path) {
+        let path = self.workspace.join(inside);
+        let found = Entry::at(&path).unwrap_or(Entry::Other);
+        self.manifest.links.extend(matches!(found, Entry::Link(_)).then_some(path));
+        self.manifest.files.insert(inside.to_string_lossy().into(), found);
     }
 
     fn enter(&mut self, folder: &Path) {
         let inside = folder.strip_prefix(self.workspace).unwrap_or(folder);
         if self.learning {
-            let files = [".git/info/exclude", ".gitignore"].map(|name| folder.join(name));
-            let text: String =
-                files.iter().filter_map(|file| read_plain(file)).map(|text| text + "\n").collect();
+            let is_repository = folder.join(".git").exists();
+            let mut text = if is_repository { repository_rules(folder) } else { String::new() };
+            text.extend(read_plain(&folder.join(".gitignore")));
+            if is_repository && inside.is_relative() && folder != self.workspace {
+                self.repositories.push(inside.into());
+            }
             if !text.is_empty() {
                 self.manifest.rules.insert(inside.into(), text);
             }
@@ -161,6 +194,7 @@ impl Scan<'_> {
                 .find(|rule| !rule.is_none());
             let ignored = ignored || rule.is_some_and(|rule| rule.is_ignore());
             if ignored && !self.patterns.names(inside) {
+                self.skipped.push(inside.into());
                 continue;
             }
             let on_the_way =
@@ -168,9 +202,7 @@ impl Scan<'_> {
             if is_dir {
                 self.read(&path, ignored && self.patterns.passes_through(inside));
             } else if on_the_way || self.patterns.covers(inside) {
-                let found = Entry::at(&path).unwrap_or(Entry::Other);
-                self.manifest.links.extend(matches!(found, Entry::Link(_)).then(|| path.clone()));
-                self.manifest.files.insert(inside.to_string_lossy().into(), found);
+                self.add(inside);
             }
         }
         self.ignores.pop();

@@ -1,5 +1,4 @@
-//! The goal feature. Nothing outside this module names it, except to call [`register`], to read its
-//! configuration and to [`create`] a saved goal.
+//! The goal feature. Other modules know its events, but call only [`register`] and, for a saved goal, [`create`].
 
 mod changes;
 mod checks;
@@ -22,7 +21,7 @@ use std::path::Path;
 use shared::{
     event::EventBody,
     goal::{
-        Blocker, Evidence, Goal,
+        Blocker, Evidence, Goal, GoalAction,
         transition::{self, Circumstances, GoalError, ModelStatus, Operation},
     },
     message::Author,
@@ -64,7 +63,7 @@ fn change(session: &mut Session, operation: Operation) -> Result<(), GoalError> 
         patterns::Patterns::new(session.workspace(), &goal.protect)?;
     }
     let was_in_play = session.state().goal.is_in_play();
-    let blocked = change.goal.as_ref().is_some_and(|goal| goal.blocker.is_some());
+    let blocked = change.action == GoalAction::Block;
     session.append(EventBody::GoalChange(Box::new(change)));
     if session.state().goal.armed().is_some() {
         Progress::of(session).forgive();

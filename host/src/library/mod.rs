@@ -56,6 +56,7 @@ async fn delete(host: Arc<Host>, body: Delete) -> Result<Done, RpcError> {
     }
     host.mcp.forget(&body.session_id);
     host.jobs.end(&body.session_id).await;
+    host.sweep().await;
     // Most sessions have none, and what cannot be removed now is swept later.
     let _ = tokio::fs::remove_dir_all(scratch::folder(&host, &body.session_id)).await;
     Ok(Done {})

@@ -14,7 +14,7 @@ use shared::{
 };
 use url::Url;
 
-use crate::{shell::TOKEN_VARIABLE, team::Place};
+use crate::{secrets::TOKEN_VARIABLE, team::Place};
 
 const CALL_TIMEOUT: Span = Span::from_secs(120);
 /// A shorter value is no secret, and hiding it would garble messages.
@@ -148,7 +148,7 @@ impl Definition {
                 Target::Program { argv: [command].into_iter().chain(args).collect(), env, folder }
             }
             McpTransport::Http { url, headers } => {
-                let url = Url::parse(&url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+                let url = Url::parse(&url).ok().filter(crate::http::is_web);
                 let url = url.ok_or(Flaw::Url)?;
                 let words = headers.values().filter_map(|value| value.split_whitespace().last());
                 secrets.extend(words.chain([url.as_str()]).chain(url.query()).map(String::from));

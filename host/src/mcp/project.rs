@@ -19,6 +19,7 @@ const FILE: &str = ".mcp.json";
 const KEYS: [&str; 9] =
     ["command", "args", "env", "cwd", "url", "headers", "tools", "call_timeout", "disabled"];
 const SCRIPT_ENDINGS: [&str; 10] = ["js", "mjs", "cjs", "ts", "mts", "py", "rb", "sh", "pl", "php"];
+const SECRET_ENDINGS: [&str; 6] = ["KEY", "TOKEN", "SECRET", "PASSWORD", "AUTHORIZATION", "COOKIE"];
 
 struct ProjectFile {
     subject: Subject,
@@ -117,8 +118,12 @@ fn describe(name: &str, written: &Written, place: &Place) -> Vec<String> {
         None => format!("server {name:?} runs, outside the sandbox: {argv:?}"),
     }];
     lines.extend(written.cwd.iter().map(|cwd| format!("  in the folder {cwd:?}")));
-    lines.extend(written.env.iter().map(|(key, value)| format!("  with the variable {key:?} = {value:?}")));
-    lines.extend(written.headers.iter().map(|(key, value)| format!("  with the header {key:?} = {value:?}")));
+    for (kind, settings) in [("variable", &written.env), ("header", &written.headers)] {
+        lines.extend(settings.iter().map(|(key, value)| match is_secret(key, value) {
+            true => format!("  with the {kind} {key:?}, whose value is not shown"),
+            false => format!("  with the {kind} {key:?} = {value:?}"),
+        }));
+    }
     if let Ok(Definition { target: Target::Program { argv, folder, .. }, .. }) =
         written.resolve(name, Origin::Project, place)
     {
@@ -130,6 +135,11 @@ fn describe(name: &str, written: &Written, place: &Place) -> Vec<String> {
         );
     }
     lines
+}
+
+/// The description is logged. A value that takes in a variable is shown, as that is what the person consents to.
+fn is_secret(key: &str, value: &str) -> bool {
+    !value.contains('$') && SECRET_ENDINGS.iter().any(|ending| key.to_uppercase().ends_with(ending))
 }
 
 /// The paths that a command line may run. An argument may be one path or, as after `sh -c`, a line of its own.

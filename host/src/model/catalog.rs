@@ -108,7 +108,8 @@ impl Models {
         base_url: Option<Url>,
     ) -> Result<(Vec<ModelName>, Option<Credentials>), ModelError> {
         let mut provider = find(&self.read(), name)?.clone();
-        let base_url = base_url.filter(|url| *url != provider.endpoint.base_url);
+        let base_url =
+            base_url.filter(|url| ![&provider.endpoint.base_url, &provider.shown_address()].contains(&url));
         if base_url.is_some() && provider.fixed_address {
             return Err(ModelError::lasting(format!(
                 "The configuration sets the address of `{name}`. Change it there."
@@ -207,6 +208,9 @@ impl Provider {
     }
 
     fn adopt(&mut self, Credentials { base_url, key }: &Credentials) {
+        if key.is_none() && *base_url == self.endpoint.base_url {
+            return;
+        }
         let provider = self.endpoint.provider.clone();
         self.endpoint = Arc::new(Endpoint {
             dialect: Dialect::of(&provider, base_url),
@@ -236,15 +240,19 @@ impl Provider {
         )))
     }
 
-    fn info(&self) -> ProviderInfo {
-        let named = self.names(self.models.keys().cloned());
+    /// An address can hold a secret of its own.
+    fn shown_address(&self) -> Url {
         let mut base_url = self.endpoint.base_url.clone();
-        // An address can hold a secret of its own.
         base_url.set_query(None);
         let _ = base_url.set_password(None);
+        base_url
+    }
+
+    fn info(&self) -> ProviderInfo {
+        let named = self.names(self.models.keys().cloned());
         ProviderInfo {
             name: self.endpoint.provider.clone(),
-            base_url: base_url.into(),
+            base_url: self.shown_address().into(),
             key: self.key(),
             models: named
                 .into_iter()

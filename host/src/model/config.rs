@@ -117,7 +117,7 @@ pub(super) enum Problem {
 impl ProviderConfig {
     /// Checks the values that are given. What may be left out depends on the preset.
     pub(super) fn check(&self) -> Result<(), Problem> {
-        if self.base_url.as_ref().is_some_and(|url| !matches!(url.scheme(), "http" | "https")) {
+        if self.base_url.as_ref().is_some_and(|url| !crate::http::is_web(url)) {
             return Err(Problem::Scheme);
         }
         let is_name =

@@ -3,15 +3,15 @@
 //! Its files are not trusted. One that names a folder elsewhere counts only if that folder names it back.
 
 use std::{
-    fs,
-    io::Read,
+    env, fs,
     path::{Path, PathBuf},
 };
 
 use super::{Policy, Zone, real_path};
-use crate::tools::open_file;
+use crate::tools::read_start;
 
 const MAX_FILE_BYTES: u64 = 1 << 20;
+const MAX_CONFIGS: usize = 100;
 const MAX_MODULE_DEPTH: usize = 8;
 
 pub(crate) fn repository_root(workspace: &Path) -> Option<&Path> {
@@ -39,15 +39,23 @@ pub(super) fn mark_repository(policy: &mut Policy) {
         policy.mark(&dot_git, Zone::Guarded);
     }
     guard(policy, &folder, MAX_MODULE_DEPTH);
-    let global =
-        policy.home.iter().flat_map(|home| [home.join(".gitconfig"), home.join(".config/git/config")]);
-    for config in global.chain([folder.join("config")]).collect::<Vec<_>>() {
+    let own = read(&dot_git).strip_prefix("gitdir:").map_or(folder.clone(), |own| root.join(own.trim()));
+    let mut configs = vec![folder.join("config"), own.join("config.worktree")];
+    configs.extend(
+        policy.home.iter().flat_map(|home| [home.join(".gitconfig"), home.join(".config/git/config")]),
+    );
+    configs.extend(env::var_os("XDG_CONFIG_HOME").map(|folder| Path::new(&folder).join("git/config")));
+    // Files may include each other.
+    for index in 0..MAX_CONFIGS {
+        let Some(config) = configs.get(index).cloned() else { break };
         let text = read(&config);
         for hooks in values(&text, "hookspath") {
             hold_folder(policy, &resolve(policy, &root, hooks));
         }
         for included in values(&text, "path") {
-            policy.mark(&resolve(policy, &config.with_file_name(""), included), Zone::Guarded);
+            let included = resolve(policy, &config.with_file_name(""), included);
+            policy.mark(&included, Zone::Guarded);
+            configs.push(included);
         }
     }
 }
@@ -128,8 +136,6 @@ fn values<'a>(config: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
 
 /// Empty if it cannot be read.
 fn read(file: &Path) -> String {
-    let mut content = Vec::new();
-    let opened = file.canonicalize().and_then(|real| open_file(&real));
-    let _ = opened.and_then(|file| file.take(MAX_FILE_BYTES).read_to_end(&mut content));
-    String::from_utf8_lossy(&content).into()
+    let content = file.canonicalize().and_then(|real| read_start(&real, MAX_FILE_BYTES));
+    String::from_utf8_lossy(&content.unwrap_or_default()).into()
 }

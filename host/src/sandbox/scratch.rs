@@ -35,8 +35,8 @@ pub(crate) fn as_seen(policy: &Policy) -> &Path {
 /// The file that a command means by this path, unless the machine's own `/tmp` has such an entry.
 pub(crate) fn behind(policy: &Policy, real: &Path) -> Option<PathBuf> {
     let rest = real.strip_prefix(TMP).ok().filter(|_| stands_in(policy))?;
-    let is_shared = Path::new(TMP).join(rest.iter().next()?).exists();
-    (!is_shared).then(|| policy.scratch.join(rest))
+    let is_shared = rest.iter().next().is_some_and(|entry| Path::new(TMP).join(entry).exists());
+    (!is_shared).then(|| policy.scratch.iter().chain(rest).collect())
 }
 
 /// What a hidden file looks like.

@@ -9,6 +9,7 @@ use axum::{
     },
     response::Response,
 };
+use futures::SinkExt;
 use shared::{
     ids::SessionId,
     live::{ClientFrame, HEARTBEAT_MILLIS, HostFrame},
@@ -25,6 +26,7 @@ use super::Server;
 
 /// A client that takes longer to name its token, or to take a frame, is dropped. It can resume.
 const PATIENCE: Duration = Duration::from_secs(10);
+const WAITING_FRAMES: usize = 8;
 /// Clients send only tokens and session ids.
 const MAX_CLIENT_FRAME_BYTES: usize = 8 * 1024;
 
@@ -32,7 +34,7 @@ pub(super) async fn upgrade(State(server): State<Server>, upgrade: WebSocketUpgr
     let upgrade = upgrade.max_message_size(MAX_CLIENT_FRAME_BYTES).max_frame_size(MAX_CLIENT_FRAME_BYTES);
     upgrade.read_buffer_size(MAX_CLIENT_FRAME_BYTES).on_upgrade(async move |mut socket| {
         if let Err(refusal) = converse(&server, &mut socket).await
-            && send(&mut socket, &HostFrame::Refused(refusal)).await
+            && send(&mut socket, &HostFrame::Refused(refusal), true).await
         {
             let _ = timeout(PATIENCE, socket.send(Message::Close(None))).await;
         }
@@ -45,13 +47,13 @@ async fn converse(server: &Server, socket: &mut WebSocket) -> Result<(), RpcErro
         _ => server.access.check_token("")?,
     }
     let mut summaries = server.host.feeds.summaries();
-    let (outbox, mut frames) = mpsc::channel(4);
+    let (outbox, mut frames) = mpsc::channel(WAITING_FRAMES);
     let mut subscriptions: HashMap<SessionId, AbortOnDropHandle<()>> = HashMap::new();
     let mut next = Some(HostFrame::Ready);
     let mut last_sent = Instant::now();
     loop {
         if let Some(frame) = &next {
-            if !send(socket, frame).await {
+            if !send(socket, frame, frames.is_empty()).await {
                 return Ok(());
             }
             last_sent = Instant::now();
@@ -104,9 +106,14 @@ async fn receive(socket: &mut WebSocket) -> Option<Result<ClientFrame, RpcError>
     }
 }
 
-async fn send(socket: &mut WebSocket, frame: &HostFrame) -> bool {
+/// Frames that are waiting share a write, which the last of them makes.
+async fn send(socket: &mut WebSocket, frame: &HostFrame, is_last: bool) -> bool {
     let json = serde_json::to_string(frame).expect("a frame is plain JSON");
-    let sent = timeout(PATIENCE, socket.send(Message::text(json))).await;
+    let write = async {
+        socket.feed(Message::text(json)).await?;
+        if is_last { socket.flush().await } else { Ok(()) }
+    };
+    let sent = timeout(PATIENCE, write).await;
     if sent.is_err() {
         tracing::warn!("dropped a client that took no frame for {} s. It can resume", PATIENCE.as_secs());
     }

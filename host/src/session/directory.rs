@@ -19,6 +19,7 @@ pub struct Sessions {
     pub(super) failed: Failed,
     /// Tabs that open at once must agree on one blank session.
     pub(super) finding_blank: tokio::sync::Mutex<()>,
+    pub(super) sweeping: tokio::sync::Mutex<()>,
 }
 
 impl Sessions {

@@ -1,5 +1,5 @@
-//! Live updates. A subscriber is only woken, and then fetches what it lacks: events from the store, live
-//! text from here. So a slow one costs no memory, and catching up is the same code as keeping up.
+//! Live updates. A subscriber is only woken, and then fetches what it lacks: live text and the latest
+//! commit from here, older events from the store. So a slow one costs no memory.
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -8,6 +8,7 @@ use std::{
 };
 
 use shared::{
+    event::Event,
     ids::{Seq, SessionId},
     live::{Channel, Delta, HostFrame},
     rpc::RpcError,
@@ -22,6 +23,8 @@ use crate::Host;
 
 /// Deltas that arrive within this time of each other travel together.
 const DELTA_INTERVAL: Duration = Duration::from_millis(12);
+/// With many streams to many clients the interval grows, so that the host sends at most one delta in this time.
+const TIME_PER_DELTA: Duration = Duration::from_micros(500);
 /// Another process cannot wake a subscriber, so it also looks by itself.
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 const OUTPUT_TAIL_BYTES: usize = 16 * 1024;
@@ -30,6 +33,8 @@ pub struct Feeds {
     by_session: Mutex<HashMap<SessionId, Weak<watch::Sender<Live>>>>,
     /// Changes to the session list, which every client gets.
     summaries: broadcast::Sender<HostFrame>,
+    /// Each subscriber that is between two deltas holds a copy.
+    streaming: Arc<()>,
 }
 
 #[derive(Clone)]
@@ -38,6 +43,8 @@ pub struct Feed(Arc<watch::Sender<Live>>);
 #[derive(Default)]
 struct Live {
     committed: Seq,
+    /// The events of that commit, if anybody was subscribed.
+    latest: Vec<Event>,
     texts: BTreeMap<(Seq, Channel), LiveText>,
     /// Why the session's work stopped, until the log can say so.
     failure: Option<RpcError>,
@@ -52,7 +59,11 @@ struct LiveText {
 
 impl Default for Feeds {
     fn default() -> Self {
-        Self { by_session: Mutex::default(), summaries: broadcast::Sender::new(1024) }
+        Self {
+            by_session: Mutex::default(),
+            summaries: broadcast::Sender::new(1024),
+            streaming: Arc::default(),
+        }
     }
 }
 
@@ -80,9 +91,13 @@ impl Feeds {
 }
 
 impl Feed {
-    pub(super) fn committed(&self, state: &SessionState) {
+    pub(super) fn has_subscribers(&self) -> bool {
+        self.0.receiver_count() > 0
+    }
+
+    pub(super) fn committed(&self, state: &SessionState, events: Vec<Event>) {
         self.0.send_modify(|live| {
-            (live.committed, live.failure) = (state.seq, None);
+            (live.committed, live.latest, live.failure) = (state.seq, events, None);
             live.texts.retain(|(anchor, _), _| state.is_streaming(*anchor));
         });
     }
@@ -115,6 +130,10 @@ impl Feed {
 }
 
 impl Live {
+    fn commit_after(&self, seen: Seq) -> Option<Vec<Event>> {
+        (self.latest.first()?.seq == seen.next()).then(|| self.latest.clone())
+    }
+
     /// What a subscriber lacks, given how many bytes of each text it was `sent`.
     fn deltas(&self, session: &SessionId, sent: &mut BTreeMap<(Seq, Channel), usize>) -> Vec<Delta> {
         sent.retain(|key, _| self.texts.contains_key(key));
@@ -154,7 +173,11 @@ impl Host {
                 (live.committed, live.deltas(id, &mut sent), live.failure.clone())
             };
             while polling || seen < committed {
-                let events = self.store.events_after(session, seen).await?;
+                let latest = changes.borrow().commit_after(seen);
+                let events = match latest {
+                    Some(events) => events,
+                    None => self.store.events_after(session, seen).await?,
+                };
                 let Some(last) = events.last() else { break };
                 seen = last.seq;
                 let _ = frames.send(HostFrame::Events { session_id: id.clone(), events }).await;
@@ -170,7 +193,9 @@ impl Host {
             for delta in deltas {
                 let _ = frames.send(HostFrame::Delta(delta)).await;
             }
-            let _ = timeout(DELTA_INTERVAL, changes.wait_for(|live| live.committed > seen)).await.is_ok();
+            let streaming = self.feeds.streaming.clone();
+            let interval = DELTA_INTERVAL.max(TIME_PER_DELTA * Arc::strong_count(&streaming) as u32);
+            let _ = timeout(interval, changes.wait_for(|live| live.committed > seen)).await.is_ok();
             polling = false;
         }
         Ok(())

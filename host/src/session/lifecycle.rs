@@ -11,7 +11,7 @@ use shared::{
     message::{AssistantMessage, Author, Part, StopReason, ToolResult, Usage, UserMessage},
     rpc::RpcError,
     state::{OpenRequest, QueuedPrompt},
-    units::Usd,
+    units::{Tokens, Usd},
 };
 use tokio::sync::oneshot;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
@@ -253,13 +253,12 @@ impl Session {
     /// A provider bills what it streamed before the request broke off, and reports none of it.
     pub(crate) fn charge_broken_request(&mut self) -> Option<Usage> {
         let PartialAnswer { text, reasoning } = self.streamed(self.open_request()?.seq);
-        let output = Some(estimate_tokens(text.len() + reasoning.len())).filter(|output| output.0 > 0)?;
-        let usage = Usage {
-            input: self.state.context.unwrap_or_default(),
-            output,
-            estimated: true,
-            ..Usage::default()
-        };
+        self.charge_by_estimate(self.state.context.unwrap_or_default(), text.len() + reasoning.len())
+    }
+
+    pub(crate) fn charge_by_estimate(&mut self, input: Tokens, streamed_bytes: usize) -> Option<Usage> {
+        let output = Some(estimate_tokens(streamed_bytes)).filter(|output| output.0 > 0)?;
+        let usage = Usage { input, output, estimated: true, ..Usage::default() };
         let model = self.model().ok()?;
         let mut usage = model.price(usage);
         // Where only the provider knows the price, one dropped stream must not make the whole cost unknown.

@@ -8,6 +8,7 @@ mod feed;
 mod lifecycle;
 pub(crate) mod methods;
 mod prompt;
+mod sweep;
 mod task;
 
 use std::{

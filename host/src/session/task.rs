@@ -28,7 +28,7 @@ use super::{Feed, Session, lifecycle::Children};
 use crate::{
     Host,
     host::defect,
-    store::{Append, SessionKey, SessionRecord, StoreError, Write},
+    store::{Append, Piece, SessionKey, SessionRecord, StoreError, Write},
 };
 
 /// How long an unused session stays in memory, and so stays locked against other processes.
@@ -153,7 +153,7 @@ async fn serve(handle: &SessionHandle, mailbox: &mut mpsc::UnboundedReceiver<Job
     loop {
         let answers: Vec<Answer> = jobs.drain(..).map(|job| job(&mut session)).collect();
         if session.deleted {
-            host.store.write(Write::Delete(handle.id().clone())).await?;
+            host.store.write(Write::Hidden(Piece::Hide(handle.id().clone()))).await?;
             handle.0.failure.get_or_init(|| StoreError::NoSession(handle.id().clone()).into());
             host.sessions.forget(handle.id());
             host.feeds.announce(HostFrame::Removed { session_id: handle.id().clone() });
@@ -180,11 +180,12 @@ async fn serve(handle: &SessionHandle, mailbox: &mut mpsc::UnboundedReceiver<Job
 impl Session {
     async fn commit(&mut self) -> Result<(), RpcError> {
         if !self.uncommitted.events.is_empty() {
-            let append = mem::take(&mut self.uncommitted);
+            let (append, feed) = (mem::take(&mut self.uncommitted), self.handle.feed());
+            let events = if feed.has_subscribers() { append.events.clone() } else { Vec::new() };
             let write =
                 Write::Append { session: self.handle.key(), append, state: Box::new(self.state.clone()) };
             self.handle.host().store.write(write).await?;
-            self.handle.feed().committed(&self.state);
+            feed.committed(&self.state, events);
         }
         for work in self.after_commit.drain(..) {
             tokio::spawn(work);

@@ -12,7 +12,6 @@ use std::{fmt, io, time::Duration};
 
 use serde::{Deserialize, Serialize};
 use shared::rpc::RpcError;
-use tokio::process::Command;
 
 pub(crate) use self::{
     activity::Period,
@@ -23,9 +22,7 @@ pub(crate) use self::{
     script::parses,
     supervisor::Launch,
 };
-use crate::{DuplicateName, Host, Registry, agent::Turn, permissions::Refusal};
-
-pub(crate) const TOKEN_VARIABLE: &str = "GOALPOST_TOKEN";
+use crate::{DuplicateName, Registry, agent::Turn, permissions::Refusal};
 
 pub struct Finished {
     pub exit: Exit,
@@ -91,22 +88,4 @@ pub(crate) async fn run_check(turn: &Turn, command: &str, limit: Duration) -> Re
 /// `text` as one word of a command line, whatever it holds.
 pub(crate) fn quote(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
-}
-
-/// Keeps the providers' keys and the host's token from a program.
-fn scrub(host: &Host, command: &mut Command) {
-    for variable in secret_variables(&host.models) {
-        command.env_remove(variable);
-    }
-}
-
-/// No child inherits these.
-pub(crate) fn secret_variables(models: &crate::model::Models) -> impl Iterator<Item = String> + use<> {
-    models.key_variables().into_iter().chain([TOKEN_VARIABLE.into()])
-}
-
-/// Keeps other processes of this user from reading the host's environment and memory, where its keys are.
-pub(crate) fn close_own_memory() {
-    #[cfg(target_os = "linux")]
-    let _ = rustix::process::set_dumpable_behavior(rustix::process::DumpableBehavior::NotDumpable);
 }

@@ -11,7 +11,6 @@ use tokio::{
 use super::{
     Exit, Finished, ShellError,
     output::Clipped,
-    scrub,
     supervisor::{ARGUMENT, Launch, Report},
 };
 use crate::Host;
@@ -65,7 +64,9 @@ impl Process {
         // Under the host's name, it would be killed along with the host by `pkill`.
         command.arg0("command-supervisor").arg(ARGUMENT);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        scrub(host, &mut command);
+        for variable in crate::secrets::secret_variables(&host.models) {
+            command.env_remove(variable);
+        }
         Ok(command)
     }
 

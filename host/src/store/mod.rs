@@ -1,7 +1,7 @@
 //! The SQLite store. A write returns only once it is on disk.
 
 mod error;
-mod fork;
+mod hidden;
 mod read;
 mod search;
 mod snapshots;
@@ -30,7 +30,7 @@ use sqlx::{
 
 use self::write::Writer;
 pub use self::write::{Append, PartialAnswer, Write};
-pub use self::{error::StoreError, fork::Fork, search::searchable_text};
+pub use self::{error::StoreError, hidden::Piece, search::searchable_text};
 use crate::data_dir::DataDir;
 
 /// A database's format is the number of the last one that was applied to it.

@@ -15,7 +15,12 @@ use shared::{
     timeline::Timeline,
     units::UnixMillis,
 };
-use sqlx::{Row, query, query_as, query_scalar, sqlite::SqliteRow};
+use sqlx::{
+    Row, Sqlite, query,
+    query::QueryAs,
+    query_as, query_scalar,
+    sqlite::{SqliteArguments, SqliteRow},
+};
 
 use super::{PartialAnswer, SessionKey, SessionRecord, Store, StoreError};
 
@@ -26,7 +31,7 @@ type EventRow = (u64, u64, String);
 
 impl Store {
     pub async fn record(&self, id: &SessionId) -> Result<SessionRecord, StoreError> {
-        let row = query_as("SELECT key, workspace FROM sessions WHERE id = ?").bind(id.as_str());
+        let row = query_as("SELECT key, workspace FROM whole_sessions WHERE id = ?").bind(id.as_str());
         let row: Option<(SessionKey, String)> = row.fetch_optional(&self.readers).await?;
         let (key, workspace) = row.ok_or_else(|| StoreError::NoSession(id.clone()))?;
         Ok(SessionRecord { key, id: id.clone(), workspace: workspace.into() })
@@ -91,7 +96,28 @@ impl Store {
         let rows = query_as::<_, EventRow>(
             "SELECT seq, time, body FROM compactions WHERE session = ? AND seq >= ? AND seq < ? ORDER BY seq DESC",
         );
-        let rows = rows.bind(session).bind(clamped(within.start)).bind(clamped(within.end));
+        self.first_kept(rows.bind(session).bind(clamped(within.start)).bind(clamped(within.end)), timeline)
+            .await
+    }
+
+    /// The newest `todo/change` before this event that the timeline keeps.
+    pub async fn last_todos(
+        &self,
+        session: SessionKey,
+        before: Seq,
+        timeline: &Timeline,
+    ) -> Result<Option<Event>, StoreError> {
+        let rows = query_as(
+            "SELECT seq, time, body FROM todo_changes WHERE session = ? AND seq < ? ORDER BY seq DESC",
+        );
+        self.first_kept(rows.bind(session).bind(clamped(before)), timeline).await
+    }
+
+    async fn first_kept(
+        &self,
+        rows: QueryAs<'_, Sqlite, EventRow, SqliteArguments>,
+        timeline: &Timeline,
+    ) -> Result<Option<Event>, StoreError> {
         let mut kept = rows.fetch(&self.readers).try_filter(|row| ready(timeline.keeps(Seq(row.0))));
         kept.try_next().await?.map(event).transpose()
     }
@@ -113,7 +139,7 @@ impl Store {
 
     pub async fn summaries(&self, filter: &ListSessions) -> Result<Vec<SessionSummary>, StoreError> {
         let rows = query(
-            "SELECT id, title, blank, running, coalesce(attention, 'null'), archived, workspace, updated FROM sessions
+            "SELECT id, title, blank, running, coalesce(attention, 'null'), archived, workspace, updated FROM whole_sessions
              WHERE parent IS NULL AND (? OR NOT blank) ORDER BY updated DESC, key DESC LIMIT ?",
         );
         let rows = rows.bind(filter.include_blank).bind(filter.limit.map_or(-1, i64::from));
@@ -134,8 +160,9 @@ impl Store {
 
     /// The most recently used first.
     pub async fn workspaces(&self) -> Result<Vec<PathBuf>, StoreError> {
-        let paths =
-            query_scalar("SELECT workspace FROM sessions GROUP BY workspace ORDER BY max(updated) DESC");
+        let paths = query_scalar(
+            "SELECT workspace FROM whole_sessions GROUP BY workspace ORDER BY max(updated) DESC",
+        );
         Ok(paths.fetch_all(&self.readers).await?.into_iter().map(|path: String| path.into()).collect())
     }
 
@@ -144,7 +171,7 @@ impl Store {
     pub async fn sessions_having(&self, path: &str, except: &str) -> Result<Vec<SessionRecord>, StoreError> {
         let rows =
             query_as(
-            "SELECT key, id, workspace FROM sessions
+            "SELECT key, id, workspace FROM whole_sessions
              WHERE CASE json_valid(state) WHEN 1 THEN state ->> ? != ? WHEN 0 THEN 1 END ORDER BY updated DESC",
         );
         let rows: Vec<(SessionKey, String, String)> =
@@ -157,13 +184,13 @@ impl Store {
 
     pub async fn running_sessions(&self) -> Result<Vec<SessionId>, StoreError> {
         let ids: Vec<String> =
-            query_scalar("SELECT id FROM sessions WHERE running").fetch_all(&self.readers).await?;
+            query_scalar("SELECT id FROM whole_sessions WHERE running").fetch_all(&self.readers).await?;
         Ok(ids.into_iter().map(Into::into).collect())
     }
 
     pub async fn reusable_session(&self, workspace: &Path) -> Result<Option<SessionId>, StoreError> {
         let id = query_scalar(
-            "SELECT id FROM sessions WHERE reusable AND blank AND workspace = ? ORDER BY key DESC LIMIT 1",
+            "SELECT id FROM whole_sessions WHERE reusable AND blank AND workspace = ? ORDER BY key DESC LIMIT 1",
         );
         let id: Option<String> = id.bind(workspace.to_str()).fetch_optional(&self.readers).await?;
         Ok(id.map(Into::into))

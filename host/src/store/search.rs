@@ -72,10 +72,11 @@ impl Store {
         }
         let rows = query_as(
             "SELECT id, title, seq, time, body
-             FROM (SELECT rowid AS entry FROM search WHERE search MATCH ? ORDER BY rowid DESC LIMIT ?)
-             JOIN sessions ON key = entry >> 32
-             JOIN events ON session = key AND seq = entry & 0xffffffff
-             ORDER BY time DESC",
+             FROM (SELECT id, title, events.rowid AS hit FROM search
+                   CROSS JOIN whole_sessions ON key = search.rowid >> 32
+                   CROSS JOIN events ON session = key AND seq = search.rowid & 0xffffffff
+                   WHERE search MATCH ? ORDER BY time DESC, hit DESC LIMIT ?)
+             JOIN events ON events.rowid = hit ORDER BY time DESC, hit DESC",
         );
         let rows: Vec<(String, String, u64, u64, String)> =
             rows.bind(phrases.join(" ")).bind(HITS).fetch_all(&self.readers).await?;

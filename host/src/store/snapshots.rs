@@ -3,36 +3,26 @@
 use std::path::Path;
 
 use shared::{event::EventBody, ids::SessionId};
-use sqlx::query_scalar;
+use sqlx::{query_as, query_scalar};
 
 use super::{Store, StoreError};
 
 impl Store {
-    /// Whether a session runs there, or has a checkpoint to end.
-    pub async fn is_at_work_in(&self, workspace: &Path) -> Result<bool, StoreError> {
-        let found = query_scalar(
-            "SELECT EXISTS (SELECT 1 FROM sessions
-             WHERE workspace = ? AND (running OR state ->> '$.checkpoints.open' IS NOT NULL))",
+    /// The sessions there that run, or have a checkpoint to end, and whether each runs.
+    pub async fn at_work_in(&self, workspace: &Path) -> Result<Vec<(SessionId, bool)>, StoreError> {
+        let rows = query_as(
+            "SELECT id, running FROM whole_sessions WHERE workspace = ?
+             AND (running OR iif(json_valid(state), state ->> '$.checkpoints.open', NULL) IS NOT NULL)",
         );
-        Ok(found.bind(workspace.to_str()).fetch_one(&self.readers).await?)
-    }
-
-    /// The idle sessions that have a checkpoint to end.
-    pub async fn unsettled_in(&self, workspace: &Path) -> Result<Vec<SessionId>, StoreError> {
-        let ids = query_scalar(
-            "SELECT id FROM sessions WHERE workspace = ? AND NOT running AND state ->> '$.checkpoints.open' IS NOT NULL",
-        );
-        let ids: Vec<String> = ids.bind(workspace.to_str()).fetch_all(&self.readers).await?;
-        Ok(ids.into_iter().map(Into::into).collect())
+        let rows: Vec<(String, bool)> = rows.bind(workspace.to_str()).fetch_all(&self.readers).await?;
+        Ok(rows.into_iter().map(|(id, running)| (id.into(), running)).collect())
     }
 
     /// The events that may name a snapshot, in no order.
     pub async fn snapshot_events(&self, workspace: &Path) -> Result<Vec<EventBody>, StoreError> {
         let bodies = query_scalar(
-            r#"SELECT body FROM sessions CROSS JOIN events ON session = key WHERE workspace = ? AND (
-                 body GLOB '{"type":"checkpoint/*' OR body GLOB '{"type":"rewind/*'
-                 OR body GLOB '{"type":"goal/baseline"*'
-               )"#,
+            "SELECT body FROM whole_sessions CROSS JOIN landmarks ON session = key WHERE workspace = ?1
+             UNION ALL SELECT body FROM whole_sessions CROSS JOIN baselines ON session = key WHERE workspace = ?1",
         );
         let bodies: Vec<String> = bodies.bind(workspace.to_str()).fetch_all(&self.readers).await?;
         bodies.iter().map(|body| Ok(serde_json::from_str(body)?)).collect()

@@ -29,9 +29,7 @@ pub enum Write {
         append: Append,
         state: Box<SessionState>,
     },
-    Fork(super::Fork),
-    /// With its children, and the blobs that only they use.
-    Delete(SessionId),
+    Hidden(super::Piece),
     /// The text that has arrived since the last piece.
     Partial {
         session: SessionKey,
@@ -142,13 +140,7 @@ async fn execute(db: &mut SqliteConnection, write: &Write) -> Result<(), StoreEr
                 .bind(reusable)
                 .bind(time.0.cast_signed())
         }
-        Write::Delete(id) => query(
-            "DELETE FROM search WHERE rowid > (SELECT key << 32 FROM sessions WHERE id = ?1)
-                 AND rowid < (SELECT (key + 1) << 32 FROM sessions WHERE id = ?1);
-             DELETE FROM sessions WHERE id = ?1 OR parent = ?1",
-        )
-        .bind(id.as_str()),
-        Write::Fork(fork) => return fork.execute(db).await,
+        Write::Hidden(piece) => return piece.execute(db).await,
         Write::Partial { session, request, piece } => {
             query("INSERT INTO partial_answers VALUES (?, ?, ?, ?)")
                 .bind(session)
@@ -156,31 +148,40 @@ async fn execute(db: &mut SqliteConnection, write: &Write) -> Result<(), StoreEr
                 .bind(&piece.text)
                 .bind(&piece.reasoning)
         }
-        Write::Append { session, append, state } => {
-            insert_append(db, *session, append).await?;
-            if state.parent.is_none() {
-                search::index(db, *session, &append.events).await?;
-            }
-            query(
-                "UPDATE sessions SET updated = ?, title = ?, blank = ?, running = ?, attention = ?, archived = ?,
-                 parent = ?, state = ? WHERE key = ?",
-            )
-            .bind(state.time.0.cast_signed())
-            .bind(&state.title)
-            .bind(state.is_blank())
-            .bind(state.is_running())
-            .bind(serde_json::to_string(&state.attention())?)
-            .bind(state.archived)
-            .bind(state.parent.as_ref().map(SessionId::as_str))
-            .bind(serde_json::to_string(state)?)
-            .bind(session)
-        }
+        Write::Append { session, append, state } => return append_to(db, *session, append, state).await,
     };
     statement.execute(db).await?;
     Ok(())
 }
 
-pub(super) async fn insert_append(
+pub(super) async fn append_to(
+    db: &mut SqliteConnection,
+    session: SessionKey,
+    append: &Append,
+    state: &SessionState,
+) -> Result<(), StoreError> {
+    insert_append(db, session, append).await?;
+    if state.parent.is_none() {
+        search::index(db, session, &append.events).await?;
+    }
+    let update = query(
+        "UPDATE sessions SET updated = ?, title = ?, blank = ?, running = ?, attention = ?, archived = ?,
+         parent = ?, state = ? WHERE key = ?",
+    )
+    .bind(state.time.0.cast_signed())
+    .bind(&state.title)
+    .bind(state.is_blank())
+    .bind(state.is_running())
+    .bind(serde_json::to_string(&state.attention())?)
+    .bind(state.archived)
+    .bind(state.parent.as_ref().map(SessionId::as_str))
+    .bind(serde_json::to_string(state)?)
+    .bind(session);
+    update.execute(db).await?;
+    Ok(())
+}
+
+async fn insert_append(
     db: &mut SqliteConnection,
     session: SessionKey,
     append: &Append,

@@ -2,8 +2,7 @@
 
 use std::{
     cell::OnceCell,
-    fs,
-    io::{self, Read},
+    fs, io,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -15,7 +14,7 @@ use crate::{
     host::off_thread,
     permissions::{Policy, Zone, repository_root},
     session::SessionHandle,
-    tools::{decode, open_file},
+    tools::{decode, read_start},
 };
 
 const TEXT_BYTES: u64 = 256 << 10;
@@ -152,8 +151,8 @@ fn may_be_private() -> io::Error {
 }
 
 fn bounded(real: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    let mut content = Vec::new();
-    if open_file(real)?.take(limit + 1).read_to_end(&mut content)? as u64 > limit {
+    let content = read_start(real, limit)?;
+    if content.len() as u64 > limit {
         return Err(io::Error::other(format!("it is over {} KiB", limit >> 10)));
     }
     Ok(content)

@@ -91,16 +91,22 @@ impl Field<'_> {
 
     /// What would be keys, were their lines not indented.
     pub fn indented_keys(&self) -> impl Iterator<Item = String> {
-        self.rest.iter().filter_map(|line| Some(line.split_once(':')?.0.trim().to_lowercase()))
+        let lines = self.rest.iter().filter(|_| !self.first.starts_with(['|', '>']));
+        lines.filter_map(|line| Some(line.split_once(':')?.0.trim().to_lowercase()))
     }
 
     /// One value, `[one, two]`, or a `- item` on each line.
     pub fn list(&self) -> anyhow::Result<Vec<String>> {
-        let lines = self.rest.iter().copied().filter(|line| !line.trim_start().starts_with('#'));
+        let is_comment = |line: &str| line.trim_start().starts_with('#');
+        let lines = self.rest.iter().copied().filter(|line| !is_comment(line));
         let lines: Vec<&str> = lines.skip_while(|line| line.is_empty()).collect();
         let marker = lines.first().map(|line| format!("{}- ", &line[..indent(line)]));
         let is_bare = self.first.is_empty() || self.first.starts_with('#');
         if let Some(marker) = marker.filter(|marker| is_bare && lines[0].starts_with(marker)) {
+            // Further in, such a line may belong to an item's block of text.
+            let is_inside = |line: &&str| !is_comment(line) || indent(line) > indent(&marker);
+            let from_first = self.rest.iter().copied().skip_while(|line| !line.starts_with(&marker));
+            let lines: Vec<&str> = from_first.filter(is_inside).collect();
             let items = lines.chunk_by(|_, next| !next.starts_with(&marker));
             let item = |lines: &[&str]| {
                 let is_item = |line: &&str| line.trim_start().starts_with("- ");
@@ -115,8 +121,7 @@ impl Field<'_> {
         }
         let text = self.text();
         let is_bracketed = self.first.starts_with('[') || is_bare;
-        let Some(inner) = text.strip_prefix('[').and_then(|it| it.strip_suffix(']')).filter(|_| is_bracketed)
-        else {
+        let Some(inner) = in_brackets(&text).filter(|_| is_bracketed) else {
             let count = lines.iter().filter(|line| !line.is_empty()).count() + usize::from(!is_bare);
             ensure!(
                 count <= 1 || self.first.starts_with(['|', '>']),
@@ -132,12 +137,26 @@ impl Field<'_> {
         while !rest.is_empty() {
             let plain =
                 || rest.split_once(',').map_or((rest.into(), ""), |(it, rest)| (it.trim().into(), rest));
+            ensure!(
+                !rest.starts_with('#'),
+                "a comment cannot stand between `[` and `]`. Put `- ` before each value"
+            );
             let (item, after) = quoted(rest).unwrap_or_else(plain);
             items.push(item);
             rest = after.trim_start().trim_start_matches(',').trim_start();
         }
         Ok(items)
     }
+}
+
+/// What a list in brackets holds. A comment may follow it.
+fn in_brackets(text: &str) -> Option<&str> {
+    let before_comments = text.match_indices(" #").map(|(at, _)| text[..at].trim_end());
+    let is_unquoted = |list: &&str| list.matches('"').count().is_multiple_of(2);
+    before_comments
+        .filter(is_unquoted)
+        .chain([text])
+        .find_map(|list| list.strip_prefix('[')?.strip_suffix(']'))
 }
 
 /// For values in which ` #` has no meaning of its own.
@@ -205,6 +224,8 @@ mod tests {
             (" >-\n  one\n  two\n", vec!["one two"]),
             (" |\n  if a; then\n    b\n  fi", vec!["if a; then\n  b\nfi"]),
             (" [a b, \"c, d\"]", vec!["a b", "c, d"]),
+            (" [a, \"b] #c\"]  # see [this]", vec!["a", "b] #c"]),
+            ("\n  - |\n    #include <a>\n  # note\n  - b\n    # too", vec!["#include <a>", "b"]),
             (" \"[ -f a ]\"", vec!["[ -f a ]"]),
             ("\n- a\n- 'b'", vec!["a", "b"]),
             (" # two\n\n  - [ -f a ]\n  # note\n  - |\n    b\n    c", vec!["[ -f a ]", "b\nc"]),
@@ -214,8 +235,22 @@ mod tests {
     }
 
     #[test]
+    fn a_block_of_text_holds_no_keys() {
+        let document = Document::parse("---\na: >\n  Goal: ship\nb: c\n  Goal: ship\n---").unwrap();
+        assert_eq!(["a", "b"].map(|key| document.fields[key].indented_keys().count()), [0, 1]);
+    }
+
+    #[test]
     fn what_is_ambiguous_is_an_error() {
-        for value in [" [ -f a ]", " a\nkey: b", " a\nno colon", "\n  - a\n   - b", " a\n  b", "\n  a\n  b"] {
+        for value in [
+            " [ -f a ]",
+            " a\nkey: b",
+            " a\nno colon",
+            "\n  - a\n   - b",
+            " a\n  b",
+            "\n  a\n  b",
+            " [a, # one\n  b]",
+        ] {
             assert!(list(value).is_err(), "{value}");
         }
         assert!(Document::parse("---\nkey: a\n").is_err());

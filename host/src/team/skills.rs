@@ -17,7 +17,7 @@ use super::{Place, Reader, files::Shelf, front_matter::Document, summary};
 use crate::{
     agent::{Hook, Turn},
     commands::Command,
-    text::{clip, printable},
+    text::{excerpt, printable},
     tools::{AnyTool, Call, Output, Tool, ToolError, Tools},
 };
 
@@ -134,6 +134,8 @@ struct Args {
     name: String,
     /// Another file in the skill's folder.
     file: Option<String>,
+    /// Where to continue a long text.
+    offset: Option<usize>,
 }
 
 impl Tool for ReadSkill {
@@ -143,7 +145,7 @@ impl Tool for ReadSkill {
     const READ_ONLY: bool = true;
     type Args = Args;
 
-    async fn run(&self, call: &Call<'_>, Args { name, file }: Args) -> Result<Output, ToolError> {
+    async fn run(&self, call: &Call<'_>, Args { name, file, offset }: Args) -> Result<Output, ToolError> {
         let skills = self.0.clone();
         let open = move |place: &Place| {
             let unknown =
@@ -152,7 +154,7 @@ impl Tool for ReadSkill {
             let text = skill.open(place, file.as_deref().filter(|file| !file.is_empty()));
             text.map_err(|error| ToolError(format!("Cannot read that of the skill {name}: {error:#}.")))
         };
-        Ok(Output::text(clip(&Place::of(&call.turn.owner).look(open).await??, OUTPUT_BYTES)))
+        Ok(Output::text(excerpt(&Place::of(&call.turn.owner).look(open).await??, offset, OUTPUT_BYTES)?))
     }
 }
 

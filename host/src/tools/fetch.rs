@@ -18,7 +18,7 @@ use crate::{
     host::off_thread,
     http::{self, is_loopback, root_cause},
     permissions::{level, require_approval},
-    text::printable,
+    text::{excerpt, printable},
 };
 
 const MAX_REDIRECTS: usize = 10;
@@ -56,7 +56,7 @@ impl Tool for Fetch {
                 continue;
             }
             let status = response.status();
-            let text = excerpt(&readable(response).await?, args.offset.unwrap_or(0))?;
+            let text = excerpt(&readable(response).await?, args.offset, TEXT_BYTES)?;
             let text = format!("{url} ({status})\n\n{text}");
             return if status.is_success() { Ok(Output::text(text)) } else { Err(ToolError(text)) };
         }
@@ -65,7 +65,7 @@ impl Tool for Fetch {
 }
 
 async fn permit(call: &Call<'_>, url: &Url, approved: &mut Vec<String>) -> Result<(), ToolError> {
-    if !matches!(url.scheme(), "http" | "https") {
+    if !http::is_web(url) {
         return Err(ToolError(format!("{url} was not fetched: only http and https are.")));
     }
     let host = url[Position::BeforeHost..Position::AfterPort].to_owned();
@@ -111,18 +111,4 @@ async fn readable(response: Response) -> Result<String, ToolError> {
         text = timeout(TIME_LIMIT, render).await.map_err(|_| tangled())??.map_err(|_| tangled())?;
     }
     Ok(printable(&text) + ending)
-}
-
-fn excerpt(text: &str, offset: usize) -> Result<String, ToolError> {
-    let total = text.len();
-    if offset > total {
-        return Err(ToolError(format!("The offset {offset} is past the end: the text has {total} bytes.")));
-    }
-    let (start, end) = (text.floor_char_boundary(offset), text.floor_char_boundary(offset + TEXT_BYTES));
-    let more = if end < total {
-        format!("\n[{total} bytes in all. Continue with offset {end}.]")
-    } else {
-        String::new()
-    };
-    Ok(format!("{}{more}", &text[start..end]))
 }

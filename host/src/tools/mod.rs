@@ -13,7 +13,7 @@ use std::borrow::Cow;
 
 pub use self::tool::{AnyTool, Call, Output, Tool, ToolError, Tools};
 pub(crate) use self::{
-    files::{IMAGE_BYTES, decode, image_type, open_file},
+    files::{IMAGE_BYTES, decode, image_type, open_file, read_start},
     tool::{Running, RunsJson, parse_arguments},
 };
 use crate::{DuplicateName, Registry};

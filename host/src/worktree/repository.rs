@@ -156,8 +156,8 @@ pub(super) fn commit(
     let attributes: Vec<_> = attributes.split(|byte| *byte == 0).collect();
     let mut filtered = Vec::new();
     for record in attributes.chunks_exact(3) {
-        let driver = [b"filter.", record[2], b"."].concat();
-        if checkout.settings.iter().any(|name| name.starts_with(&driver)) {
+        // Its program may be named in the system's configuration, which is not read here.
+        if !matches!(record[2], b"unspecified" | b"unset" | b"set") {
             changed.remove(record[0]);
             filtered.push(String::from_utf8_lossy(record[0]).into());
         }

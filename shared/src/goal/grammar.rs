@@ -6,8 +6,8 @@ use super::TermsPatch;
 
 pub const HINT: &str = "[options] <objective> | edit | pause | resume | clear";
 
-pub const WORDS: &str =
-    "status edit pause resume clear --check --protect --rounds --time --tokens --cost --no-judge";
+pub const WORDS: &str = "status edit pause resume clear accept restore \
+    --check --protect --rounds --time --tokens --cost --no-judge --judge --no-check --no-protect";
 
 pub const USAGE: &str = "\
 Usage: /goal [options] <objective>

@@ -73,12 +73,15 @@ impl GoalState {
     pub(crate) fn apply(&mut self, event: &Event, worked: Option<Span>) {
         if let Some(goal) = self.current.as_mut().filter(|goal| goal.armed) {
             goal.worked += worked.unwrap_or_default();
-            if let Some(usage) = event.body.usage() {
-                goal.spend.add(usage);
-            }
             if let EventBody::GoalRound { round } = event.body {
                 goal.rounds = round;
             }
+        }
+        // The request that a pause cuts short is charged after it.
+        if let Some((goal, usage)) = self.current.as_mut().zip(event.body.usage())
+            && (goal.armed || self.in_round)
+        {
+            goal.spend.add(usage);
         }
         self.evidence.apply(&event.body);
         match &event.body {

@@ -184,7 +184,10 @@ mod tests {
     use proptest::{prelude::*, sample::select};
 
     use super::*;
-    use crate::goal::BlockerCode;
+    use crate::{
+        goal::{BlockerCode, Limit},
+        units::Usd,
+    };
 
     fn operations() -> Vec<Operation> {
         let objective = TermsPatch { objective: Some("ship".into()), ..TermsPatch::default() };
@@ -192,6 +195,7 @@ mod tests {
             Operation::Create(objective.clone()),
             Operation::Edit(objective),
             Operation::Edit(TermsPatch { rounds: Some(3), ..TermsPatch::default() }),
+            Operation::Edit(TermsPatch { cost: Some(Limit(Some(Usd(1.0)))), ..TermsPatch::default() }),
             Operation::Pause(Hold::Paused),
             Operation::Resume,
             Operation::Answer,
@@ -206,10 +210,15 @@ mod tests {
         #[test]
         fn any_order_of_operations_keeps_the_invariants(
             steps in prop::collection::vec(
-                (select(operations()), select(vec![ModelStatus::Missing, ModelStatus::Priced])), 1..40),
+                (select(operations()), select(vec![ModelStatus::Missing, ModelStatus::Priced, ModelStatus::Unpriced]),
+                    0..3u32), 1..40),
         ) {
             let mut current: Option<Goal> = None;
-            for (index, (operation, model)) in steps.into_iter().enumerate() {
+            for (index, (operation, model, rounds)) in steps.into_iter().enumerate() {
+                if let Some(goal) = current.as_mut().filter(|goal| goal.armed) {
+                    goal.rounds += rounds;
+                }
+                let is_resume = matches!(operation, Operation::Resume);
                 let fresh_id = index.to_string().into();
                 let circumstances = Circumstances { fresh_id, default_budget: Budget::default(), model };
                 let Ok(Some(change)) = apply(current.as_ref(), operation, circumstances) else { continue };
@@ -217,9 +226,14 @@ mod tests {
                     assert!(!goal.armed || goal.phase == Phase::Active);
                     assert_eq!(goal.blocker.is_some(), goal.phase == Phase::Blocked);
                     assert_eq!(goal.idle_reason().is_some(), !goal.armed && goal.phase != Phase::Complete);
+                    if is_resume {
+                        assert!(goal.rounds < goal.budget.rounds);
+                        assert!(goal.budget.cost.is_none() || model != ModelStatus::Unpriced);
+                    }
                     match &current {
                         Some(before) if before.id == goal.id => {
                             assert_eq!(goal.revision, before.revision + 1);
+                            assert_eq!(goal.rounds, before.rounds);
                             assert_ne!(before.phase, Phase::Complete);
                         }
                         before => {

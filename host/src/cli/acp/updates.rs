@@ -11,7 +11,7 @@ use shared::{
     live::{Channel, Delta},
     message::{Author, Part},
     quoting,
-    rpc::session::{GetBlob, SessionView},
+    rpc::session::{GetBlob, GetSession, SessionView},
     state::SessionState,
     todo::{Todo, TodoStatus},
     units::Tokens,
@@ -100,9 +100,15 @@ impl Updates {
                 self.markdown(seq, &format!("{question}\n{options}\n\nYour next message is the answer."));
             }
             EventBody::TodoChange { todos } => self.send(SessionUpdate::Plan(plan(todos))),
-            EventBody::SettingsChange(settings) if settings.permissions != before.settings.permissions => {
-                if let Some(level) = settings.permissions {
+            EventBody::SettingsChange(settings) => {
+                if let Some(level) =
+                    settings.permissions.filter(|level| Some(*level) != before.settings.permissions)
+                {
                     self.send(SessionUpdate::CurrentModeUpdate(acp::CurrentModeUpdate::new(level.name())));
+                }
+                if settings.model != before.settings.model {
+                    let view = self.connection.call(GetSession { session_id: self.session_id.clone() }).await;
+                    self.context_tokens = view.ok().and_then(|view| view.context_tokens);
                 }
             }
             EventBody::GoalReport(report) => self.markdown(seq, &report.markdown()),

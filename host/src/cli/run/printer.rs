@@ -29,11 +29,17 @@ impl Printer {
             if let Ok(json) = serde_json::to_string(event) {
                 let _ = writeln!(stdout(), "{json}");
             }
-        } else if let Some(result) = result_of(&event.body) {
+            return;
+        }
+        let (result, progress) = (result_of(&event.body), progress_of(event));
+        // A commit follows the last answer, and takes nothing from it.
+        let is_commit =
+            matches!(event.body, EventBody::WorktreeCommit { .. } | EventBody::WorktreeFailure { .. });
+        if result.is_some() || (progress.is_some() && !is_commit) {
             self.demote_result();
-            self.result = Some(result);
-        } else if let Some(line) = progress_of(event) {
-            self.demote_result();
+            self.result = result;
+        }
+        if let Some(line) = progress {
             let _ = writeln!(stderr(), "{}", inert(&line));
         }
     }

@@ -20,6 +20,7 @@ pub(super) struct Composer {
     pub menu: Vec<Offer>,
     /// The offer that was moved to.
     pub selected: Option<usize>,
+    is_asking: bool,
     history: Vec<String>,
     /// The place in `history` that is shown.
     recalled: Option<usize>,
@@ -45,6 +46,7 @@ impl Composer {
             area,
             menu: Vec::new(),
             selected: None,
+            is_asking: false,
             history: Vec::new(),
             recalled: None,
             displaced: BTreeMap::new(),
@@ -148,22 +150,32 @@ impl App {
         self.composer.offer(commands.collect());
         let Some(Begun { what, start }) = begun(&draft) else { return };
         let (line, kept) = (draft.clone(), draft[..start].to_owned());
-        let show = move |app: &mut Self, found: Completions| {
+        let connection = self.connection.clone();
+        // One question at a time, as each may walk a large workspace. Its answer brings up any later one.
+        if what == Completable::Name || mem::replace(&mut self.composer.is_asking, true) {
+            return;
+        }
+        let ask = async move {
+            match what {
+                Completable::File => {
+                    connection.call(FindFiles { session_id, query: line[start + 1..].into() }).await
+                }
+                _ => connection.call(CompleteCommand { session_id, line }).await,
+            }
+        };
+        let asked_in = self.session.id.clone();
+        self.spawn(ask, move |app, found| {
             let offer = |label: String| {
                 let word = if what == Completable::File { mention(&label) } else { label.clone() };
                 Offer { draft: format!("{kept}{word} "), label, detail: String::new() }
             };
-            if app.composer.text() == draft {
-                app.composer.offer(found.words.into_iter().map(offer).collect());
+            app.composer.is_asking = false;
+            if app.composer.text() != draft || app.session.id != asked_in {
+                app.offer_completions();
+            } else if let Ok(Completions { words }) = found {
+                app.composer.offer(words.into_iter().map(offer).collect());
             }
-        };
-        match what {
-            Completable::File => {
-                self.look_up(FindFiles { session_id, query: line[start + 1..].into() }, show)
-            }
-            Completable::Argument => self.look_up(CompleteCommand { session_id, line }, show),
-            Completable::Name => {}
-        }
+        });
     }
 
     pub fn complete(&mut self) {

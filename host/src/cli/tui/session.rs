@@ -10,7 +10,7 @@ use shared::{
     live::{Channel, Delta, HostFrame},
     rpc::{
         RpcError,
-        session::{GetHistory, GetSession, History, ListCommands},
+        session::{History, OpenSession, OpenedSession},
     },
     state::SessionState,
     transcript::Transcript,
@@ -49,13 +49,15 @@ pub(super) struct Session {
 
 impl Session {
     pub async fn open(connection: Connection, id: SessionId) -> Result<Self, RpcError> {
-        let view = connection.call(GetSession { session_id: id.clone() }).await?;
-        let newest = GetHistory { session_id: id.clone(), before: Some(view.state.seq.next()), limit: None };
-        let page = connection.call(newest).await?;
+        let opened =
+            connection.call(OpenSession { session_id: Some(id.clone()), workspace: None, limit: None });
+        let OpenedSession { view, history: page, commands, .. } = opened.await?;
+        // Either may be the older one. Both folds ignore what they have already seen.
+        let seen = page.events.last().map(|event| event.seq).unwrap_or_default().min(view.state.seq);
         let started = page.events.iter().rfind(|event| matches!(event.body, EventBody::TurnStart { .. }));
         let mut session = Self {
-            commands: connection.call(ListCommands { session_id: id.clone() }).await?.commands,
-            frames: connection.subscribe(id.clone(), view.state.seq),
+            commands,
+            frames: connection.subscribe(id.clone(), seen),
             id,
             workspace: view.workspace,
             state: view.state,

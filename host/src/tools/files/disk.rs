@@ -90,6 +90,17 @@ fn regular(opened: OwnedFd) -> io::Result<File> {
     }
 }
 
+/// Up to one byte more than `limit`, so that the caller can tell a longer file.
+pub(crate) fn read_start(real: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    start_of(open_file(real)?, limit)
+}
+
+fn start_of(file: File, limit: u64) -> io::Result<Vec<u8>> {
+    let mut content = Vec::new();
+    file.take(limit + 1).read_to_end(&mut content)?;
+    Ok(content)
+}
+
 /// `None`: there is no such file.
 pub(super) fn load(real: &Path) -> io::Result<Option<Vec<u8>>> {
     let Some(file) = if_found(open_file(real))? else { return Ok(None) };
@@ -97,8 +108,8 @@ pub(super) fn load(real: &Path) -> io::Result<Option<Vec<u8>>> {
     if file.metadata()?.len() > MAX_BYTES {
         return Err(too_large());
     }
-    let mut content = Vec::new();
-    if file.take(MAX_BYTES + 1).read_to_end(&mut content)? as u64 > MAX_BYTES {
+    let content = start_of(file, MAX_BYTES)?;
+    if content.len() as u64 > MAX_BYTES {
         return Err(too_large());
     }
     Ok(Some(content))

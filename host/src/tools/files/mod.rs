@@ -12,7 +12,7 @@ use shared::message::SeenFile;
 use similar::TextDiff;
 
 pub(crate) use self::{
-    disk::open_file,
+    disk::{open_file, read_start},
     read::{IMAGE_BYTES, image_type},
 };
 pub(super) use self::{edit::Edit, read::Read, write::Write};

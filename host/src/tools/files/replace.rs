@@ -79,20 +79,25 @@ fn replace_bytes(content: &[u8], old: &[u8], new: &[u8], all: bool) -> Replaced 
     let suffix = ends.take_while(|(old, new)| old == new).count();
     let lines: Vec<&[u8]> = new[prefix..new.len() - suffix].split(|byte| *byte == b'\n').collect();
     let (mut edited, mut copied) = (Vec::with_capacity(content.len()), 0);
+    let (mut line_end, mut joined) = (None, Vec::new());
     for start in &starts {
         let from = plain.original(start + prefix);
+        // Once a line, as a long one may hold a great many places.
+        if line_end < Some(from) {
+            let end = memchr(b'\n', &content[from..]).map(|distance| from + distance);
+            joined = lines.join(line_break_at(content, end.or_else(|| memrchr(b'\n', content))));
+            line_end = end.or(Some(content.len()));
+        }
         edited.extend_from_slice(&content[copied..from]);
-        edited.extend(lines.join(if lines.len() > 1 { line_break_at(content, from) } else { b"" }));
+        edited.extend_from_slice(&joined);
         copied = plain.original(start + old.len() - suffix);
     }
     edited.extend_from_slice(&content[copied..]);
     Ok((edited, starts.len()))
 }
 
-fn line_break_at(content: &[u8], place: usize) -> &'static [u8] {
-    let next = memchr(b'\n', &content[place..]).map(|distance| place + distance);
-    let nearest = next.or_else(|| memrchr(b'\n', content));
-    if nearest.is_some_and(|end| content[..end].ends_with(b"\r")) { b"\r\n" } else { b"\n" }
+fn line_break_at(content: &[u8], line_feed: Option<usize>) -> &'static [u8] {
+    if line_feed.is_some_and(|end| content[..end].ends_with(b"\r")) { b"\r\n" } else { b"\n" }
 }
 
 /// Content with each CRLF as LF.
@@ -136,6 +141,12 @@ mod tests {
         check(b"a\r\nb", "b", "b\nc", Ok(b"a\r\nb\r\nc"));
         check(b"a\r\nb\r\nc", "\nb", "", Ok(b"a\r\nc"));
         check(b"a\r\nb\nc\r\n", "a\nb\nc\n", "a\nB\nc\n", Ok(b"a\r\nB\nc\r\n"));
+    }
+
+    #[test]
+    fn each_of_many_places_gets_its_own_lines_break() {
+        let edited = replace(b"a,b,\r\nc,\nd,", ",", ",\n", true);
+        assert_eq!(edited, Ok((b"a,\r\nb,\r\n\r\nc,\n\nd,\n".to_vec(), 4)));
     }
 
     #[test]

@@ -85,7 +85,11 @@ where
         let mut walk = WalkBuilder::new(&root.real);
         // In a repository, the rules stop at its root. Elsewhere they count all the same.
         let in_repository = root.real.ancestors().any(|folder| folder.join(".git").exists());
-        walk.hidden(false).require_git(in_repository).max_depth(max_depth).current_dir(&root.real);
+        walk.hidden(false)
+            .ignore(false)
+            .require_git(in_repository)
+            .max_depth(max_depth)
+            .current_dir(&root.real);
         walk.filter_entry(move |entry| {
             entry.file_name() != ".git" && !hidden.iter().any(|path| path == entry.path())
         });

@@ -188,7 +188,7 @@ impl Sheet {
         if let Some(error) = &app.error {
             let message = if said_above(&error.message) { "Not sent." } else { &error.message };
             self.marked("!", BAD, |sheet| {
-                sheet.clamped(message, BAD, Some(LIST_ROWS));
+                sheet.clamped(message, BAD, (!app.expanded).then_some(LIST_ROWS));
                 if error.code == ErrorCode::UnknownCommand {
                     sheet.text("Ctrl+T sends it as a message.", PLAIN);
                 }

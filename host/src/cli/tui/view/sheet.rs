@@ -3,7 +3,7 @@
 use std::mem;
 
 use ratatui::{style::Style, text::Span};
-use shared::{compose::clamp, terminal::inert};
+use shared::{clamp::clamp, terminal::inert};
 
 use super::{
     DIM,
