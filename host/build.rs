@@ -64,11 +64,20 @@ impl Page {
             .remove_name_section(true)
             .remove_producers_section(true)
             .generate_output()?;
+        let mut glue = bindings.js().to_owned();
+        // Each name holds a hash, which does not compress.
+        for (index, import) in bindings.wasm_mut().imports.iter_mut().enumerate() {
+            let key = format!("{}: ", std::mem::replace(&mut import.name, format!("_{index}")));
+            ensure!(glue.contains(&key), "the page's script does not supply `{key}`");
+            glue = glue.replace(&key, &format!("{}: ", import.name));
+        }
         let wasm = bindings.wasm_mut().emit_wasm();
         let wasm_name = format!("page-{:.16x}.wasm", Sha256::digest(&wasm));
         let address = format!("/assets/{wasm_name}");
         let web = root.join("web");
-        let script = format!("{}\n__wbg_init({{ module_or_path: {address:?} }});\n", bindings.js());
+        // From bytes, as a stream is also hashed and looked up in a cache of code, and so starts later.
+        let bytes = format!("fetch({address:?}).then(response => response.arrayBuffer())");
+        let script = format!("{glue}\n__wbg_init({{ module_or_path: {bytes} }});\n");
         let (theme, style) = (fs::read_to_string(web.join("theme.js"))?, concatenate(&web.join("style"))?);
         let [script, theme, style] = [script, theme, style].map(|text| compact(&text));
         let [script_hash, theme_hash, style_hash] =

@@ -8,112 +8,155 @@ use std::slice;
 use serde::{
     Deserializer,
     de::{
-        DeserializeOwned, DeserializeSeed, Error as _, Expected, IntoDeserializer, SeqAccess, Unexpected,
-        Visitor,
-        value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer},
+        DeserializeOwned, DeserializeSeed, EnumAccess, Error as _, Expected, MapAccess, SeqAccess,
+        Unexpected, VariantAccess, Visitor,
+        value::{BorrowedStrDeserializer, SeqAccessDeserializer},
     },
     forward_to_deserialize_any,
 };
-use serde_json::{Error, Map, Value};
+use serde_json::{Error, Map, Value, map};
 
 pub fn from_str<T: DeserializeOwned>(json: &str) -> Result<T, Error> {
-    from_value(serde_json::from_str(json)?)
+    from_value(&serde_json::from_str(json)?)
 }
 
-pub fn from_value<T: DeserializeOwned>(value: Value) -> Result<T, Error> {
+pub fn from_value<T: DeserializeOwned>(value: &Value) -> Result<T, Error> {
     T::deserialize(Parsed(value))
 }
 
 /// An enum with its tag beside its content. Given in this order, the content needs no second reader for a buffer.
 pub(crate) fn from_tagged<T: DeserializeOwned>(tag: Value, content: Value) -> Result<T, Error> {
-    T::deserialize(items(vec![tag, content]))
+    T::deserialize(SeqAccessDeserializer::new(Items([tag, content].iter())))
 }
 
-struct Parsed(Value);
+/// It only borrows, so that no reader needs code to drop it.
+#[derive(Clone, Copy)]
+struct Parsed<'de>(&'de Value);
 
-fn items(values: Vec<Value>) -> SeqDeserializer<impl Iterator<Item = Parsed>, Error> {
-    SeqDeserializer::new(values.into_iter().map(Parsed))
-}
-
-fn entries<'de>(
-    map: Map<String, Value>,
-) -> MapDeserializer<'de, impl Iterator<Item = (Parsed, Parsed)>, Error> {
-    MapDeserializer::new(map.into_iter().map(|(key, value)| (Parsed(key.into()), Parsed(value))))
-}
-
-fn mismatch(found: &Value, expected: &dyn Expected) -> Error {
-    Error::invalid_type(Unexpected::Other(&found.to_string()), expected)
-}
-
-impl Parsed {
-    fn object(self, expected: &dyn Expected) -> Result<Map<String, Value>, Error> {
-        match self.0 {
-            Value::Object(map) => Ok(map),
-            other => Err(mismatch(&other, expected)),
-        }
+impl<'de> Parsed<'de> {
+    fn object(self, expected: &dyn Expected) -> Result<&'de Map<String, Value>, Error> {
+        self.0.as_object().ok_or_else(|| self.mismatch(expected))
     }
 
-    fn text(self, expected: &dyn Expected) -> Result<String, Error> {
-        match self.0 {
-            Value::String(text) => Ok(text),
-            other => Err(mismatch(&other, expected)),
-        }
+    fn mismatch(self, expected: &dyn Expected) -> Error {
+        Error::invalid_type(Unexpected::Other(&self.0.to_string()), expected)
     }
 
     /// A variant with no content is written as its name alone.
-    fn variant(self) -> Self {
-        match self.0 {
-            Value::String(name) => Self(serde_json::json!({ name: null })),
-            _ => self,
-        }
+    fn variant(self, expected: &dyn Expected) -> Result<Variant<'de>, Error> {
+        let entry = || self.0.as_object()?.iter().next().map(|(name, content)| Variant(name, Self(content)));
+        let bare = self.0.as_str().map(|name| Variant(name, Self(&Value::Null)));
+        bare.or_else(entry).ok_or_else(|| self.mismatch(expected))
+    }
+}
+
+struct Items<'de>(slice::Iter<'de, Value>);
+
+impl<'de> SeqAccess<'de> for Items<'de> {
+    type Error = Error;
+
+    fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, item: T) -> Result<Option<T::Value>, Error> {
+        self.0.next().map(|value| item.deserialize(Parsed(value))).transpose()
+    }
+}
+
+struct Entries<'de> {
+    rest: map::Iter<'de>,
+    value: &'de Value,
+}
+
+impl<'de> Entries<'de> {
+    fn of(map: &'de Map<String, Value>) -> Self {
+        Self { rest: map.iter(), value: &Value::Null }
+    }
+}
+
+impl<'de> MapAccess<'de> for Entries<'de> {
+    type Error = Error;
+
+    fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, key: K) -> Result<Option<K::Value>, Error> {
+        let Some((name, value)) = self.rest.next() else { return Ok(None) };
+        self.value = value;
+        key.deserialize(BorrowedStrDeserializer::new(name)).map(Some)
+    }
+
+    fn next_value_seed<T: DeserializeSeed<'de>>(&mut self, value: T) -> Result<T::Value, Error> {
+        value.deserialize(Parsed(self.value))
     }
 }
 
 /// An object's values in the order of a struct's fields, which takes far less code than matching their names.
-struct Fields {
-    map: Map<String, Value>,
+struct Fields<'de> {
+    map: &'de Map<String, Value>,
     names: slice::Iter<'static, &'static str>,
 }
 
-impl Fields {
-    fn next(&mut self) -> Option<Value> {
-        self.map.remove(*self.names.next()?)
+impl<'de> Fields<'de> {
+    fn next(&mut self) -> Option<&'de Value> {
+        self.map.get(*self.names.next()?)
     }
 }
 
-impl<'de> SeqAccess<'de> for Fields {
+impl<'de> SeqAccess<'de> for Fields<'de> {
     type Error = Error;
 
     /// An absent field is `None` if it can be. Otherwise the struct supplies its default, or refuses.
     fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, field: T) -> Result<Option<T::Value>, Error> {
         let value = self.next();
-        let is_absent = value.is_none();
-        match field.deserialize(Parsed(value.unwrap_or_default())) {
-            Err(_) if is_absent => Ok(None),
+        match field.deserialize(Parsed(value.unwrap_or(&Value::Null))) {
+            Err(_) if value.is_none() => Ok(None),
             read => read.map(Some),
         }
     }
 }
 
-impl IntoDeserializer<'_, Error> for Parsed {
-    type Deserializer = Self;
+/// Its name and its content.
+struct Variant<'de>(&'de str, Parsed<'de>);
 
-    fn into_deserializer(self) -> Self {
-        self
+impl<'de> EnumAccess<'de> for Variant<'de> {
+    type Error = Error;
+    type Variant = Parsed<'de>;
+
+    fn variant_seed<T: DeserializeSeed<'de>>(self, name: T) -> Result<(T::Value, Parsed<'de>), Error> {
+        name.deserialize(BorrowedStrDeserializer::new(self.0)).map(|name| (name, self.1))
     }
 }
 
-impl<'de> Deserializer<'de> for Parsed {
+impl<'de> VariantAccess<'de> for Parsed<'de> {
+    type Error = Error;
+
+    fn unit_variant(self) -> Result<(), Error> {
+        Ok(())
+    }
+
+    fn newtype_variant_seed<T: DeserializeSeed<'de>>(self, content: T) -> Result<T::Value, Error> {
+        content.deserialize(self)
+    }
+
+    fn tuple_variant<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, Error> {
+        self.deserialize_seq(visitor)
+    }
+
+    fn struct_variant<V: Visitor<'de>>(
+        self,
+        names: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        self.deserialize_struct("", names, visitor)
+    }
+}
+
+impl<'de> Deserializer<'de> for Parsed<'de> {
     type Error = Error;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         match self.0 {
             Value::Null => visitor.visit_unit(),
-            Value::Bool(truth) => visitor.visit_bool(truth),
+            Value::Bool(truth) => visitor.visit_bool(*truth),
             Value::Number(number) => number.deserialize_any(visitor),
-            Value::String(text) => visitor.visit_string(text),
-            Value::Array(values) => visitor.visit_seq(&mut items(values)),
-            Value::Object(map) => visitor.visit_map(&mut entries(map)),
+            Value::String(text) => visitor.visit_borrowed_str(text),
+            Value::Array(values) => visitor.visit_seq(Items(values.iter())),
+            Value::Object(map) => visitor.visit_map(Entries::of(map)),
         }
     }
 
@@ -135,19 +178,21 @@ impl<'de> Deserializer<'de> for Parsed {
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         let map = self.object(&visitor)?;
-        visitor.visit_map(&mut entries(map))
+        visitor.visit_map(Entries::of(map))
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        match self.0 {
-            Value::Array(values) => visitor.visit_seq(&mut items(values)),
-            other => Err(mismatch(&other, &visitor)),
-        }
+        let values = self.0.as_array().ok_or_else(|| self.mismatch(&visitor))?;
+        visitor.visit_seq(Items(values.iter()))
     }
 
     fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        let name = self.text(&visitor)?;
-        visitor.visit_str(&name)
+        self.deserialize_string(visitor)
+    }
+
+    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        let text = self.0.as_str().ok_or_else(|| self.mismatch(&visitor))?;
+        visitor.visit_borrowed_str(text)
     }
 
     fn deserialize_enum<V: Visitor<'de>>(
@@ -156,8 +201,8 @@ impl<'de> Deserializer<'de> for Parsed {
         _: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        let entry = self.variant().object(&visitor)?;
-        visitor.visit_enum(MapAccessDeserializer::new(&mut entries(entry)))
+        let variant = self.variant(&visitor)?;
+        visitor.visit_enum(variant)
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
@@ -177,7 +222,7 @@ impl<'de> Deserializer<'de> for Parsed {
     }
 
     forward_to_deserialize_any! {
-        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string bytes byte_buf unit unit_struct tuple
+        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str bytes byte_buf unit unit_struct tuple
         tuple_struct
     }
 }
@@ -209,15 +254,15 @@ mod tests {
     #[test]
     fn an_absent_field_takes_its_default_or_is_refused() {
         let asked: Prompt =
-            super::from_value(json!({ "content": [], "sessionId": "s", "literal": true })).unwrap();
+            super::from_value(&json!({ "content": [], "sessionId": "s", "literal": true })).unwrap();
         assert_eq!((asked.mode, asked.literal, asked.request_id), (PromptMode::Queue, true, None));
-        assert!(super::from_value::<Prompt>(json!({ "content": [] })).is_err());
+        assert!(super::from_value::<Prompt>(&json!({ "content": [] })).is_err());
     }
 
     #[test]
     fn a_wrong_shape_is_named() {
         let event = json!({ "seq": 1, "time": 5, "type": "command/done", "data": [1] });
-        let error = super::from_value::<Event>(event).unwrap_err().to_string();
+        let error = super::from_value::<Event>(&event).unwrap_err().to_string();
         assert_eq!(error, "invalid type: [1], expected struct CommandDone");
     }
 }

@@ -14,15 +14,16 @@ use shared::{
 
 use crate::{
     alerts::Alerts,
-    browser, composer,
+    browser,
     connection::Connection,
     dialog::{Dialog, dialog},
-    markup::{keyed, when},
+    markup::{div, keyed, live, nothing, when},
+    reactive::{effect, memo},
     route,
     rpc::Failure,
     session::{self, Session},
     sidebar::sidebar,
-    text, token,
+    storage, text, token,
     widgets::{button, logo},
 };
 
@@ -46,6 +47,8 @@ pub struct App {
     pub drawer: RwSignal<bool>,
     /// Moves once a second.
     pub now: RwSignal<UnixMillis>,
+    /// The first screen is what the person waits for, so what it can do without comes after it.
+    pub is_painted: RwSignal<bool>,
     pub alerts: Alerts,
 }
 
@@ -73,12 +76,13 @@ impl App {
             opened: StoredValue::new(None),
             drawer: RwSignal::new(false),
             now: RwSignal::new(browser::now()),
+            is_painted: RwSignal::new(false),
             alerts: Alerts::default(),
         };
         app.watch_for_alerts();
         app.follow_address();
-        app.stay_connected();
-        composer::guard_unstored_images();
+        app.follow_first_screen();
+        storage::guard_unstored_images();
         window_event_listener(ev::popstate, move |_| app.follow_address());
         // Another tab or process may have connected a model, or made a session.
         window_event_listener(ev::focus, move |_| {
@@ -87,6 +91,23 @@ impl App {
         });
         set_interval(move || app.now.set(browser::now()), Duration::from_secs(1));
         app
+    }
+
+    /// A host that does not answer holds this up only until the clock next moves.
+    fn follow_first_screen(self) {
+        let (began, mut is_done) = (self.now.get_untracked(), false);
+        effect(move || {
+            let is_due = || {
+                let is_opening = matches!(*self.screen.read(), Screen::Opening | Screen::Session(_));
+                !is_opening || self.info.read().is_some() || self.now.get() != began
+            };
+            if !is_done && is_due() {
+                is_done = true;
+                // A tab in the background is not painted, and must still hear of its sessions.
+                set_timeout(move || self.stay_connected(), Duration::ZERO);
+                browser::after_paint(move || self.is_painted.set(true));
+            }
+        });
     }
 
     pub fn open_session(self) -> Option<Session> {
@@ -156,46 +177,42 @@ impl App {
 }
 
 pub fn page() -> AnyView {
-    let Some(token) = token::take() else { return token::screen(false).into_any() };
+    let Some(token) = token::take() else { return token::screen(false) };
     let app = App::start(token);
-    let refused = Memo::new(move |_| app.refused.get());
-    (move || if refused.get() { token::screen(true).into_any() } else { frame(app).into_any() }).into_any()
+    let refused = memo(move || app.refused.get());
+    live(move || if refused.get() { token::screen(true) } else { frame(app) })
 }
 
-fn frame(app: App) -> impl IntoView {
-    let screen = Memo::new(move |_| app.screen.get());
+fn frame(app: App) -> AnyView {
+    let screen = memo(move || app.screen.get());
     // What failed for want of the host is tried again when the host is back.
-    Effect::new(move || {
+    effect(move || {
         if !app.lost.get() && matches!(app.screen.get_untracked(), Screen::Failed(Failure { code: None, .. }))
         {
             app.follow_address();
         }
     });
-    // The host answers within milliseconds. Drawn before that, the sidebar would cost a frame of its own.
-    let has_news = Memo::new(move |had: Option<&bool>| {
-        had == Some(&true) || app.info.read().is_some() || app.lost.get()
-    });
-    let lost =
-        || view! { <p class="lost" role="status" data-connection="lost">{text::connection_lost()}</p> };
-    view! {
-        <div class="app" class:drawer-open=move || app.drawer.get()>
-            {when(move || has_news.get(), move || sidebar(app))}
-            {dialog(app)}
-            <div class="stage">
-                {move || app.lost.get().then(lost)}
-                {move || match screen.get() {
-                    Screen::Opening => ().into_any(),
-                    // A keyed list of one: each session gets new elements, never the last one's patched.
-                    Screen::Session(id) => keyed(move || vec![id.to_string()], move |id| session::screen(app, id.into())),
-                    Screen::Goals => crate::goal::overview(app),
-                    Screen::Failed(failure) => failed(app, failure).into_any(),
-                }}
-            </div>
-        </div>
-    }
+    let lost = || {
+        view! { <p class="lost" role="status" data-connection="lost">{text::connection_lost()}</p> }
+            .into_any()
+    };
+    let shown = move || match screen.get() {
+        Screen::Opening => nothing(),
+        // A keyed list of one: each session gets new elements, never the last one's patched.
+        Screen::Session(id) => keyed(move || vec![id.to_string()], move |id| session::screen(app, id.into())),
+        Screen::Goals => crate::goal::overview(app),
+        Screen::Failed(failure) => failed(app, failure),
+    };
+    let parts = vec![
+        when(move || !app.is_painted.get(), || div("sidebar", Vec::new())),
+        when(move || app.is_painted.get(), move || sidebar(app)),
+        dialog(app),
+        div("stage", vec![when(move || app.lost.get(), lost), live(shown)]),
+    ];
+    view! { <div class="app" class:drawer-open=move || app.drawer.get()>{parts}</div> }.into_any()
 }
 
-fn failed(app: App, failure: Failure) -> impl IntoView {
+fn failed(app: App, failure: Failure) -> AnyView {
     let (title, help, action, act): (_, _, _, fn(App)) = if failure.code == Some(ErrorCode::UnknownSession) {
         (text::unknown_session(), text::unknown_session_help(), text::new_session(), App::open_blank)
     } else {
@@ -209,4 +226,5 @@ fn failed(app: App, failure: Failure) -> impl IntoView {
             {button("button primary", action, move || act(app))}
         </main>
     }
+    .into_any()
 }

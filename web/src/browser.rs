@@ -1,42 +1,14 @@
 //! Small wrappers around the browser's own services.
 
-use std::cell::RefCell;
+use std::time::Duration;
 
-use leptos::prelude::{document, set_timeout, window};
+use leptos::prelude::{document, request_animation_frame, set_timeout, window};
 use shared::units::UnixMillis;
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{Blob, BlobPropertyBag, HtmlAnchorElement, HtmlElement, KeyboardEvent, Storage, Url};
+use web_sys::{Blob, BlobPropertyBag, HtmlAnchorElement, HtmlElement, KeyboardEvent, Url};
 
 /// Safari ends a composition before the key that confirmed it arrives, and marks that key with this code.
 const IME_KEY_CODE: u32 = 229;
-
-fn storage() -> Option<Storage> {
-    window().local_storage().ok()?
-}
-
-thread_local! {
-    /// What the storage refused, being full or turned off. It lasts until the page is loaded again.
-    static UNSTORED: RefCell<Vec<(String, String)>> = RefCell::default();
-}
-
-pub fn stored(key: &str) -> Option<String> {
-    let unstored = UNSTORED.with_borrow(|all| Some(all.iter().find(|(known, _)| known == key)?.1.clone()));
-    unstored.or_else(|| storage()?.get_item(key).ok()?)
-}
-
-/// Empty text removes the key.
-pub fn store(key: &str, value: &str) {
-    let write = |storage: Storage| {
-        if value.is_empty() { storage.remove_item(key) } else { storage.set_item(key, value) }
-    };
-    let is_stored = storage().is_some_and(|storage| write(storage).is_ok());
-    UNSTORED.with_borrow_mut(|all| {
-        all.retain(|(known, _)| known != key);
-        if !is_stored && !value.is_empty() {
-            all.push((key.into(), value.into()));
-        }
-    });
-}
 
 pub fn now() -> UnixMillis {
     UnixMillis(js_sys::Date::now() as u64)
@@ -78,11 +50,15 @@ pub fn download(name: &str, text: &str) -> Result<(), JsValue> {
     link.set_href(&address);
     link.set_download(name);
     link.click();
-    set_timeout(move || _ = Url::revoke_object_url(&address), std::time::Duration::from_secs(60));
+    set_timeout(move || _ = Url::revoke_object_url(&address), Duration::from_secs(60));
     Ok(())
 }
 
-pub async fn wait(time: std::time::Duration) {
+pub fn after_paint(act: impl FnOnce() + 'static) {
+    request_animation_frame(move || set_timeout(act, Duration::ZERO));
+}
+
+pub async fn wait(time: Duration) {
     let timer =
         js_sys::Promise::new(&mut |resolve, _| set_timeout(move || _ = resolve.call0(&resolve), time));
     _ = wasm_bindgen_futures::JsFuture::from(timer).await;

@@ -4,6 +4,7 @@ use leptos::{ev, prelude::*};
 use web_sys::HtmlSelectElement;
 
 use crate::{
+    markup::{group, live},
     route,
     widgets::{Icon, icon},
 };
@@ -21,9 +22,9 @@ pub fn select(
         let current = current.get();
         let option = |(value, words): Choice| {
             let selected = value == current;
-            view! { <option value=value prop:selected=selected>{words}</option> }
+            view! { <option value=value prop:selected=selected>{words}</option> }.into_any()
         };
-        choices.get().into_iter().map(option).collect_view()
+        group(choices.get().into_iter().map(option).collect())
     };
     // It shows `current` alone, so a pick that the host refuses never looks as if it held.
     let change = move |event: ev::Event| {
@@ -33,7 +34,7 @@ pub fn select(
         pick(picked);
     };
     let title = label.clone();
-    view! { <select title=title aria-label=label on:change=change>{options}</select> }.into_any()
+    view! { <select title=title aria-label=label on:change=change>{live(options)}</select> }.into_any()
 }
 
 pub fn labelled(label: String, control: AnyView) -> AnyView {

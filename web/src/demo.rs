@@ -2,9 +2,9 @@
 
 use leptos::prelude::*;
 
-use crate::{app::App, text};
+use crate::{app::App, markup::when, text};
 
-pub fn notice(app: App) -> impl IntoView {
+pub fn notice(app: App) -> AnyView {
     let is_demo = move || app.info.read().as_ref().is_some_and(|info| info.demo);
-    move || is_demo().then(|| view! { <p class="demo-notice" data-demo="">{text::demo_notice()}</p> })
+    when(is_demo, || view! { <p class="demo-notice" data-demo="">{text::demo_notice()}</p> }.into_any())
 }

@@ -7,6 +7,7 @@ pub use crate::goal::{panel as goal_panel, row as goal_row};
 use crate::{
     asking, goal,
     markup::{card, div, live, maybe, session_link, span, when},
+    reactive::memo,
     session::{self, Session},
     text,
 };
@@ -19,14 +20,17 @@ pub fn has_goal(session: Session) -> bool {
 
 /// What sits between the transcript and the composer.
 pub fn bars(session: Session) -> AnyView {
-    let parent = Memo::new(move |_| session.state.read().parent.clone());
+    let parent = memo(move || session.state.read().parent.clone());
     let lineage = move |parent| {
         let parts =
             vec![span("prose", text::read_only()), session_link(session.app, parent, text::back_to_parent())];
         card("lineage", ("data-child-session", ""), text::child_session(), parts)
     };
     let bars = vec![
-        when(move || session.is_loaded() && parent.read().is_none(), move || asking::sandbox_notice(session)),
+        when(
+            move || session.app.is_painted.get() && session.is_loaded() && parent.read().is_none(),
+            move || asking::sandbox_notice(session),
+        ),
         session::elsewhere_notice(session),
         asking::todos::bar(session),
         when(move || has_goal(session), move || goal::bar(session)),

@@ -7,7 +7,7 @@ use shared::{
 };
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Headers, RequestInit, Response};
+use web_sys::{Headers, RequestCache, RequestInit, Response};
 
 use crate::{app::App, text};
 
@@ -42,6 +42,7 @@ impl App {
         headers.set("authorization", &bearer).inspect_err(|_| self.refused.set(true))?;
         let request = RequestInit::new();
         request.set_method("POST");
+        request.set_cache(RequestCache::NoStore);
         request.set_headers(&headers);
         request.set_body(&body.into());
         Ok(window().fetch_with_str_and_init(&format!("/api/{method}"), &request).into())

@@ -2,7 +2,7 @@
 
 use leptos::{ev, prelude::*};
 
-use crate::{browser, route, text, widgets::logo};
+use crate::{browser, route, storage::Storage, text, widgets::logo};
 
 const KEY: &str = "goalpost.token";
 const MARK: &str = "#token=";
@@ -14,12 +14,12 @@ pub fn take() -> Option<String> {
             browser::reload();
         }
     });
-    take_from_address().or_else(|| browser::stored(KEY))
+    take_from_address().or_else(|| Storage::Local.get(KEY))
 }
 
 fn take_from_address() -> Option<String> {
     let token = in_link(&window().location().hash().ok()?)?;
-    browser::store(KEY, &token);
+    Storage::Local.set(KEY, &token);
     route::replace_address(&(route::current_path() + &window().location().search().unwrap_or_default()));
     Some(token)
 }
@@ -30,12 +30,12 @@ fn in_link(link: &str) -> Option<String> {
         .filter(|token: &String| !token.is_empty())
 }
 
-pub fn screen(was_refused: bool) -> impl IntoView {
+pub fn screen(was_refused: bool) -> AnyView {
     let pasted = RwSignal::new(String::new());
     let submit = move |event: ev::SubmitEvent| {
         event.prevent_default();
         let pasted = pasted.get_untracked();
-        browser::store(KEY, in_link(pasted.trim()).as_deref().unwrap_or(pasted.trim()));
+        Storage::Local.set(KEY, in_link(pasted.trim()).as_deref().unwrap_or(pasted.trim()));
         browser::reload();
     };
     view! {
@@ -58,4 +58,5 @@ pub fn screen(was_refused: bool) -> impl IntoView {
             </form>
         </main>
     }
+    .into_any()
 }

@@ -1,7 +1,7 @@
 //! Parts that several views share.
 
 use leptos::prelude::*;
-use shared::compose;
+use shared::clamp::clamp;
 
 use crate::{
     markup::{group, live},
@@ -92,7 +92,7 @@ pub fn clamped(whole: String, draw: fn(&str) -> AnyView) -> AnyView {
 }
 
 pub fn clamped_at(whole: String, lines: usize, bytes: usize, draw: fn(&str) -> AnyView) -> AnyView {
-    let Some(end) = compose::clamp(&whole, lines, bytes).map(str::len) else { return draw(&whole) };
+    let Some(end) = clamp(&whole, lines, bytes).map(str::len) else { return draw(&whole) };
     let all = RwSignal::new(false);
     let show_all = move || button("show-all", text::show_all(), move || all.set(true));
     live(move || if all.get() { draw(&whole) } else { group(vec![draw(&whole[..end]), show_all()]) })

@@ -6,6 +6,8 @@ use goalpost_e2e::{page::*, *};
 
 use crate::cast::*;
 
+const JUMP: &str = "[aria-label='Jump to the latest']";
+
 async fn session_of(host: &Host, turns: usize) -> Session {
     let session = host.new_session().await;
     let mut socket = host.socket().await;
@@ -22,6 +24,45 @@ fn in_view(selector: &str) -> String {
         "(top => top > {VIEWPORT}.getBoundingClientRect().top && top < {VIEWPORT}.clientHeight)\
          (document.querySelector('{selector}')?.getBoundingClientRect().top)"
     )
+}
+
+/// As a reader would, so that every row on the way is loaded.
+async fn scroll_to_the_end(page: &Page) {
+    page.holds(&format!(
+        "({VIEWPORT}.scrollTop = {VIEWPORT}.scrollHeight, !document.querySelector(\"{JUMP}\"))"
+    ))
+    .await;
+}
+
+#[tokio::test]
+async fn a_link_far_back_loads_only_what_is_near_it_and_later_work_does_not_disturb_it() {
+    let model = ScriptedModel::responding(|seen| Reply::text(format!("answer {}", seen.index))).await;
+    let host = Host::with(&model).await;
+    let session = session_of(&host, 150).await;
+    session.prompt("/rewind 13").await;
+    session.prompt("/redo").await;
+    let page = Page::open_at(&host, &format!("/s/{}?at=72", session.id)).await;
+    page.reads("[data-found]", &["question 10"]).await;
+    let holds =
+        |words: &str| format!("document.querySelector('[data-transcript]').textContent.includes('{words}')");
+    page.holds(&format!("{} && !{}", holds("answer 30"), holds("answer 100"))).await;
+    // The turn after the last loaded one is unknown, and a fork with no turn would copy all of them.
+    page.holds(&format!(
+        "[...document.querySelectorAll('{ANSWER}')].some(it => it.querySelectorAll('button').length == 1)"
+    ))
+    .await;
+
+    session.run("from elsewhere").await;
+    session.prompt("/rewind 20").await;
+    page.holds(&format!("{} && !{}", holds("answer 18"), holds("answer 19"))).await;
+    session.prompt("/redo").await;
+    page.holds(&holds("answer 19")).await;
+    page.holds(&in_view("[data-found]")).await;
+
+    page.send("from here").await;
+    page.holds(&format!("{} && {} && !{}", holds("from elsewhere"), holds("answer 151"), holds("answer 19")))
+        .await;
+    page.lacks(JUMP).await;
 }
 
 #[tokio::test]
@@ -59,6 +100,8 @@ async fn typing_beside_800_rows_a_huge_block_and_an_open_fence_touches_only_the_
     session.run("huge").await;
     let page = Page::open(&host).await;
     page.visit(&format!("/s/{}?at=1", session.id)).await;
+    page.sees("[data-found]").await;
+    scroll_to_the_end(&page).await;
     page.counts(ROWS, 802).await;
     page.holds("document.querySelector('[data-transcript]').textContent.length < 300000").await;
     page.send("stream").await;
@@ -106,6 +149,6 @@ async fn the_view_holds_still_when_older_history_loads_in_the_middle_of_a_stream
 
     let at_end = format!("{VIEWPORT}.scrollHeight - {VIEWPORT}.scrollTop - {VIEWPORT}.clientHeight < 2");
     page.eval(&format!("{VIEWPORT}.scrollTop = {VIEWPORT}.scrollHeight"), ()).await;
-    page.lacks("[aria-label='Jump to the latest']").await;
+    page.lacks(JUMP).await;
     page.holds(&at_end).await;
 }

@@ -89,6 +89,22 @@ impl Transcript {
         Self { definitions: definitions(without), ..Self::default() }
     }
 
+    /// Forgets its events, to take those of another stretch of the same log.
+    pub fn clear(&mut self) {
+        self.joined.clear();
+        self.nodes.clear();
+        self.turns.clear();
+    }
+
+    /// Takes the rewinds of the whole log, whose events may not be loaded, and says whether any was new.
+    pub fn learn_rewinds(&mut self, timeline: &Timeline) -> bool {
+        let is_new = self.timeline != *timeline;
+        if is_new {
+            self.timeline.clone_from(timeline);
+        }
+        is_new
+    }
+
     /// Takes a newer, an older or a repeated event, and says whether a row may have changed.
     pub fn apply(&mut self, event: &Event) -> bool {
         let mut changed = false;
@@ -148,7 +164,7 @@ impl Transcript {
         self.turns.range(seq..).find(|(start, _)| self.timeline.keeps(**start)).map(|(_, turn)| *turn)
     }
 
-    /// Whether there is any row but generic command results, which alone leave a session on the hero.
+    /// Whether it has had any row but generic command results, which alone leave a session on the hero.
     pub fn has_conversation(&self) -> bool {
         self.has_conversation
     }

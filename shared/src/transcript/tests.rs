@@ -183,4 +183,26 @@ proptest! {
         prop_assert_eq!(paged.has_conversation(), whole.has_conversation());
         prop_assert!(paged.nodes().eq(whole.nodes()));
     }
+
+    #[test]
+    fn any_stretch_has_the_rows_that_the_whole_log_has_there(
+        choices in prop::collection::vec(0u8..9, 1..60),
+        ends: [prop::sample::Index; 2],
+    ) {
+        let events = overlapping_log(&choices);
+        let [one, other] = ends.map(|end| end.index(events.len()));
+        let stretch = &events[one.min(other)..=one.max(other)];
+        let (whole, mut window) = (fold(&[], &events), fold(&[], &events[one..]));
+        window.clear();
+        window.learn_rewinds(&whole.timeline);
+        for event in stretch {
+            window.apply(event);
+        }
+
+        // A row that crosses an end of the stretch is drawn from the part that is loaded.
+        let within = stretch[0].seq..=stretch[stretch.len() - 1].seq;
+        let is_inside = |node: &&Arc<Node>| within.contains(&node.anchor.seq) && within.contains(&node.last);
+        let is_whole = |node: &&Arc<Node>| whole.nodes.get(&node.anchor).is_some_and(|it| is_inside(&it));
+        prop_assert!(window.nodes().filter(is_whole).eq(whole.nodes().filter(is_inside)));
+    }
 }

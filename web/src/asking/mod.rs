@@ -14,6 +14,7 @@ use shared::{
 pub use self::approval::answered;
 use crate::{
     markup::{Field, card, div, keyed, live, maybe, paragraph, scrolling},
+    reactive::memo,
     session::Session,
     text,
     widgets::{Icon, button, icon},
@@ -75,7 +76,7 @@ pub fn sandbox_notice(session: Session) -> AnyView {
         let missing = status.await.ok().filter(|status| !status.available);
         reason.try_set(missing.map(|status| status.reason.unwrap_or_default()));
     });
-    let asks = Memo::new(move |_| session.permissions() != Permissions::Full);
+    let asks = memo(move || session.permissions() != Permissions::Full);
     live(move || {
         maybe(reason.get().map(|reason| {
             let title = if asks.get() { text::no_sandbox_asks() } else { text::no_sandbox() };

@@ -5,6 +5,7 @@ use shared::todo::{Todo, TodoStatus};
 
 use crate::{
     markup::{card, fold, group, list, live, scrolling, span, when},
+    reactive::memo,
     session::Session,
     text,
     widgets::{Icon, labelled_icon},
@@ -12,7 +13,7 @@ use crate::{
 
 /// One line above the composer, which opens to the whole list. A finished list goes when its turn ends.
 pub fn bar(session: Session) -> AnyView {
-    let todos = Memo::new(move |_| session.state.read().todos.clone());
+    let todos = memo(move || session.state.read().todos.clone());
     let done = move || todos.read().iter().filter(|todo| todo.status == TodoStatus::Done).count();
     let shown = move || done() < todos.read().len() || done() > 0 && session.state.read().turn.is_some();
     let headline = move || {

@@ -1,6 +1,6 @@
 //! A session's draft, and what becomes of it when it is sent.
 
-use std::ops::Deref;
+use std::{ops::Deref, rc::Rc};
 
 use leptos::{ev, prelude::*, task::spawn_local};
 use shared::{
@@ -13,7 +13,7 @@ use shared::{
 };
 
 use super::images;
-use crate::{app::App, browser, rpc::Failure, session::Session, text};
+use crate::{app::App, browser, rpc::Failure, session::Session, storage::Storage, text};
 
 /// What the error strip shows.
 #[derive(Clone)]
@@ -52,14 +52,14 @@ fn joined(first: &str, second: &str) -> String {
 }
 
 pub fn forget_draft(session: &SessionId) {
-    browser::store(&storage_key(session), "");
+    Storage::Local.set(&storage_key(session), "");
     images::keep(session, &[]);
 }
 
 impl Draft {
     pub fn new(session: &SessionId) -> Self {
         let draft = Self {
-            text: RwSignal::new(browser::stored(&storage_key(session)).unwrap_or_default()),
+            text: RwSignal::new(Storage::Local.get(&storage_key(session)).unwrap_or_default()),
             images: RwSignal::new(images::kept(session)),
             session: StoredValue::new(session.clone()),
             typed_here: StoredValue::default(),
@@ -91,7 +91,7 @@ impl Draft {
     }
 
     pub fn set(self, text: String) {
-        browser::store(&storage_key(&self.session.read_value()), &text);
+        Storage::Local.set(&storage_key(&self.session.read_value()), &text);
         self.typed_here.set_value(true);
         self.text.set(text);
     }
@@ -142,9 +142,15 @@ impl App {
             draft.change_images(|images| images.extend(added));
         } else {
             let key = storage_key(id);
-            browser::store(&key, &joined(text, &browser::stored(&key).unwrap_or_default()));
+            Storage::Local.set(&key, &joined(text, &Storage::Local.get(&key).unwrap_or_default()));
             images::keep(id, &[images::kept(id), added].concat());
         }
+    }
+
+    /// Adds `text`, and the images of a prompt that was not taken.
+    fn take_back(self, text: &str, prompt: &Prompt) {
+        let images = prompt.content.iter().filter(|block| matches!(block, Block::Image { .. }));
+        self.add_to_draft(&prompt.session_id, text, images.cloned().collect());
     }
 }
 
@@ -157,7 +163,9 @@ impl Session {
             self.draft.show(Some(Problem { message: text::command_with_images(), unsent }));
         } else if !text.trim().is_empty() || !images.is_empty() {
             self.draft.set(String::new());
-            self.draft.change_images(Vec::clear);
+            if !images.is_empty() {
+                self.draft.change_images(Vec::clear);
+            }
             self.send_with(text, images, mode, literal);
         }
     }
@@ -167,30 +175,31 @@ impl Session {
     }
 
     fn send_with(self, text: String, images: Vec<Block>, mode: PromptMode, literal: bool) {
-        let (app, id) = (self.app, self.id());
+        let app = self.app;
         self.draft.show(None);
         self.following.set(true);
         let words = compose::shell_command(&text).filter(|_| !literal).unwrap_or_else(|| text.clone());
         let words = (!words.trim().is_empty()).then(|| Block::text(words));
-        let content: Vec<_> = words.into_iter().chain(images.iter().cloned()).collect();
+        let content: Vec<_> = words.into_iter().chain(images).collect();
         let request_id = match self.draft.unanswered.write_value().take() {
             Some((same, request_id)) if same == content => request_id,
             _ => browser::random_id().map(RequestId::from),
         };
         let prompt =
-            Prompt { session_id: id.clone(), content, mode, literal, request_id, source: Client::Web };
+            Prompt { session_id: self.id(), content, mode, literal, request_id, source: Client::Web };
         let answer = app.call(prompt.clone());
+        let sent = Rc::new((text, prompt));
         // A host that hangs may never take it, and the page holds the only copy.
-        let unsent = (id.clone(), text.clone(), images.clone());
+        let held = sent.clone();
         let leaving = window_event_listener(ev::pagehide, move |_| {
             if app.lost.get_untracked() {
-                app.add_to_draft(&unsent.0, &unsent.1, unsent.2.clone());
+                app.take_back(&held.0, &held.1);
             }
         });
         spawn_local(async move {
-            let answer = answer.await;
+            let (answer, (text, prompt)) = (answer.await, &*sent);
             leaving.remove();
-            match (answer, app.if_open(&id)) {
+            match (answer, app.if_open(&prompt.session_id)) {
                 (Ok(accepted), open) => {
                     if let Some(next) = open.and(accepted.command).and_then(|answer| answer.open) {
                         app.open(next);
@@ -198,12 +207,12 @@ impl Session {
                 }
                 (Err(failure), Some(Session { draft, .. })) => {
                     if failure.code.is_none() {
-                        draft.unanswered.set_value(Some((prompt.content, prompt.request_id)));
+                        draft.unanswered.set_value(Some((prompt.content.clone(), prompt.request_id.clone())));
                     }
-                    app.add_to_draft(&id, "", images);
-                    draft.restore(text, failure);
+                    app.take_back("", prompt);
+                    draft.restore(text.clone(), failure);
                 }
-                (Err(_), None) => app.add_to_draft(&id, &text, images),
+                (Err(_), None) => app.take_back(text, prompt),
             }
         });
     }

@@ -1,7 +1,5 @@
 //! A draft's images: pasted, dropped or picked, and kept until they are sent.
 
-use std::cell::RefCell;
-
 use leptos::{ev, html, prelude::*, task::spawn_local};
 use shared::{
     ids::SessionId,
@@ -11,49 +9,24 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::{File, FileList, FileReader};
 
 use crate::{
-    markup::div,
+    markup::{div, live},
     session::Session,
+    storage::Storage,
     text,
     widgets::{Icon, icon_button},
 };
-
-thread_local! {
-    /// Images that the tab's storage had no room for.
-    static UNSTORED: RefCell<Vec<(SessionId, Vec<Block>)>> = RefCell::default();
-}
 
 fn key(session: &SessionId) -> String {
     format!("goalpost.images.{session}")
 }
 
 pub fn kept(session: &SessionId) -> Vec<Block> {
-    let stored =
-        || shared::json::from_str(&window().session_storage().ok()??.get_item(&key(session)).ok()??).ok();
-    let unstored = UNSTORED.with_borrow(|all| Some(all.iter().find(|(id, _)| id == session)?.1.clone()));
-    unstored.or_else(stored).unwrap_or_default()
+    Storage::Tab.get(&key(session)).and_then(|json| shared::json::from_str(&json).ok()).unwrap_or_default()
 }
 
-/// In the tab's storage, so that they never use up the room that the drafts' text needs.
 pub fn keep(session: &SessionId, images: &[Block]) {
-    let store = || {
-        let storage = window().session_storage().ok()??;
-        storage.remove_item(&key(session)).ok()?;
-        storage.set_item(&key(session), &serde_json::to_string(images).ok()?).ok()
-    };
-    let stored = store().is_some() || images.is_empty();
-    UNSTORED.with_borrow_mut(|all| {
-        all.retain(|(id, _)| id != session);
-        all.extend((!stored).then(|| (session.clone(), images.to_vec())));
-    });
-}
-
-/// Makes the browser ask before a reload that would lose an image.
-pub fn guard_unstored_images() {
-    window_event_listener(ev::beforeunload, |leaving| {
-        if UNSTORED.with_borrow(|all| !all.is_empty()) {
-            leaving.prevent_default();
-        }
-    });
+    let json = serde_json::to_string(images).ok().filter(|_| !images.is_empty());
+    Storage::Tab.set(&key(session), &json.unwrap_or_default());
 }
 
 /// Whether there were any files.
@@ -75,7 +48,7 @@ pub fn attach(session: Session, files: Option<FileList>) -> bool {
 
 async fn read(file: &File) -> Result<Block, String> {
     let media_type: ImageType =
-        shared::json::from_value(file.type_().into()).map_err(|_| text::not_an_image(file.name()))?;
+        shared::json::from_value(&file.type_().into()).map_err(|_| text::not_an_image(file.name()))?;
     if file.size() > (MAX_IMAGE_MIB << 20) as f64 {
         return Err(text::image_too_large(file.name(), MAX_IMAGE_MIB));
     }
@@ -138,6 +111,5 @@ pub fn thumbnails(session: Session) -> AnyView {
             vec![image.into_any(), icon_button("icon-button", Icon::CLOSE, text::remove_image(), remove)],
         ))
     };
-    (move || div("thumbnails", draft.images.read().iter().enumerate().filter_map(thumbnail).collect()))
-        .into_any()
+    live(move || div("thumbnails", draft.images.read().iter().enumerate().filter_map(thumbnail).collect()))
 }

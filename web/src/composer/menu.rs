@@ -7,7 +7,12 @@ use shared::{
 };
 use wasm_bindgen::JsCast;
 
-use crate::{markup::span, rpc::Failure, session::Session, text};
+use crate::{
+    markup::{live, maybe, span},
+    rpc::Failure,
+    session::Session,
+    text,
+};
 
 pub const ID: &str = "command-menu";
 
@@ -24,6 +29,7 @@ pub struct Menu {
     input: NodeRef<html::Textarea>,
     /// The draft up to the caret, while the menu is wanted for it.
     typed: StoredValue<Option<String>>,
+    is_asking: StoredValue<bool>,
     offered: RwSignal<Vec<Offer>>,
     /// What Enter takes. An argument has to be chosen first, since any other word may be meant.
     selected: RwSignal<Option<usize>>,
@@ -35,6 +41,7 @@ impl Menu {
             session,
             input,
             typed: StoredValue::default(),
+            is_asking: StoredValue::default(),
             offered: RwSignal::default(),
             selected: RwSignal::default(),
         }
@@ -72,6 +79,8 @@ impl Menu {
                 });
                 self.offer(offers.collect(), Some(0));
             }
+            // One question at a time, as each may walk a large workspace. Its answer brings up any later one.
+            _ if std::mem::replace(&mut *self.is_asking.write_value(), true) => {}
             Completable::Argument => {
                 let words = app.call(CompleteCommand { session_id, line: typed.clone() });
                 spawn_local(async move { self.receive(&typed, words.await, str::to_owned, None) });
@@ -90,7 +99,11 @@ impl Menu {
         word: fn(&str) -> String,
         selected: Option<usize>,
     ) {
-        if self.typed.try_get_value().flatten().as_deref() == Some(asked) {
+        self.is_asking.try_set_value(false);
+        let Some(typed) = self.typed.try_get_value().flatten() else { return };
+        if typed != asked {
+            self.refresh();
+        } else {
             let words = answer.map(|answer| answer.words).unwrap_or_default();
             self.offer(
                 words.iter().map(|found| Offer { word: word(found), ..Offer::default() }).collect(),
@@ -148,17 +161,18 @@ impl Menu {
         self.refresh();
     }
 
-    pub fn view(self) -> impl IntoView {
-        move || {
+    pub fn view(self) -> AnyView {
+        let list = move || {
             let offered = Some(self.offered.get()).filter(|offered| !offered.is_empty())?;
             let options = offered.into_iter().enumerate().map(|(index, offer)| self.option(index, offer));
             // A press would take the focus from the composer.
             Some(view! {
                 <ul id=ID class="menu" role="listbox" tabindex="0" aria-label=text::completions() on:mousedown=|press| press.prevent_default()>
-                    {options.collect_view()}
+                    {options.collect::<Vec<_>>()}
                 </ul>
-            })
-        }
+            }.into_any())
+        };
+        live(move || maybe(list()))
     }
 
     fn option(self, index: usize, Offer { word, usage, description }: Offer) -> AnyView {

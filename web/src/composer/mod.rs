@@ -14,12 +14,12 @@ use shared::{compose, event::PromptMode, rpc::session::Cancel};
 use self::menu::Menu;
 pub use self::{
     draft::{Draft, Problem, forget_draft},
-    images::guard_unstored_images,
     recall::Recall,
 };
 use crate::{
     browser,
-    markup::paragraph,
+    markup::{div, group, paragraph, when},
+    reactive::{effect, memo},
     session::Session,
     text,
     widgets::{Icon, icon, icon_button},
@@ -29,28 +29,29 @@ pub fn focus() {
     browser::focus("[data-composer]");
 }
 
-pub fn composer(session: Session) -> impl IntoView {
+pub fn composer(session: Session) -> AnyView {
     let draft = session.draft;
     let input = NodeRef::<html::Textarea>::new();
     let menu = Menu::new(session, input);
     images::take_drops(session);
-    let in_turn = Memo::new(move |_| session.state.read().turn.is_some());
-    let running = Memo::new(move |_| session.state.read().is_running());
-    let is_empty = Memo::new(move |_| draft.is_empty());
-    let is_shell = Memo::new(move |_| compose::shell_command(&draft.text()).is_some());
+    let in_turn = memo(move || session.state.read().turn.is_some());
+    let running = memo(move || session.state.read().is_running());
+    let is_empty = memo(move || draft.is_empty());
+    let is_shell = memo(move || compose::shell_command(&draft.text()).is_some());
 
     // Set only when it differs: writing a textarea's value would end an input method's composition.
-    Effect::new(move || {
+    effect(move || {
         if let (Some(input), text) = (input.get(), draft.text())
             && input.value() != *text
         {
             input.set_value(&text);
         }
     });
-    Effect::new(move || {
+    effect(move || {
         if let Some(input) = input.get().filter(|_| session.is_loaded()) {
             input.set_disabled(false);
-            focus();
+            // Focus needs a layout, and the frame makes one anyway.
+            request_animation_frame(move || _ = input.focus());
         }
     });
 
@@ -102,48 +103,50 @@ pub fn composer(session: Session) -> impl IntoView {
                 {text::steer()}
             </button>
         }
+        .into_any()
     };
     let send_label = move || if in_turn.get() { text::enqueue() } else { text::send() };
-    view! {
-        {queue::queue(session)}
-        {strip::error_strip(session)}
-        <div class="composer">
-            {menu.view()}
-            {images::thumbnails(session)}
-            <textarea
-                data-composer=""
-                node_ref=input
-                disabled
-                rows=move || draft.text().split('\n').take(12).count().to_string()
-                aria-label=text::message()
-                aria-autocomplete="list"
-                aria-controls=move || menu.is_open().then_some(menu::ID)
-                aria-activedescendant=move || menu.selected_id()
-                placeholder=move || if in_turn.get() { text::placeholder_running() } else { text::placeholder() }
-                on:input=on_input
-                on:keydown=on_key
-                on:paste=on_paste
-                on:blur=move |_| menu.close()
-            ></textarea>
-            {move || is_shell.get().then(|| paragraph("shell-note", text::runs_in_shell()))}
-            <div class="controls">
-                <div class="chips">
-                    {images::picker(session)}
-                    {pickers::model_picker(session)} {pickers::permissions_picker(session)} {pickers::meter(session)}
-                </div>
-                {move || (in_turn.get() && !is_empty.get()).then(steer)}
-                {move || running.get().then(|| icon_button("round stop", Icon::STOP, text::stop(), stop))}
-                <button
-                    class="round send"
-                    title=send_label
-                    aria-label=send_label
-                    disabled=move || is_empty.get() || !session.is_loaded()
-                    on:click=move |_| send(PromptMode::Queue)
-                >
-                    {icon(Icon::UP)}
-                </button>
-            </div>
-        </div>
-    }
-    .into_any()
+    let field = view! {
+        <textarea
+            data-composer=""
+            node_ref=input
+            disabled
+            rows=move || draft.text().split('\n').take(12).count().to_string()
+            aria-label=text::message()
+            aria-autocomplete="list"
+            aria-controls=move || menu.is_open().then_some(menu::ID)
+            aria-activedescendant=move || menu.selected_id()
+            placeholder=move || if in_turn.get() { text::placeholder_running() } else { text::placeholder() }
+            on:input=on_input
+            on:keydown=on_key
+            on:paste=on_paste
+            on:blur=move |_| menu.close()
+        ></textarea>
+    };
+    let send_button = view! {
+        <button
+            class="round send"
+            title=send_label
+            aria-label=send_label
+            disabled=move || is_empty.get() || !session.is_loaded()
+            on:click=move |_| send(PromptMode::Queue)
+        >
+            {icon(Icon::UP)}
+        </button>
+    };
+    let chips = [images::picker, pickers::model_picker, pickers::permissions_picker, pickers::meter];
+    let controls = vec![
+        div("chips", chips.map(|chip| chip(session)).into()),
+        when(move || in_turn.get() && !is_empty.get(), steer),
+        when(move || running.get(), move || icon_button("round stop", Icon::STOP, text::stop(), stop)),
+        send_button.into_any(),
+    ];
+    let parts = vec![
+        menu.view(),
+        images::thumbnails(session),
+        field.into_any(),
+        when(move || is_shell.get(), || paragraph("shell-note", text::runs_in_shell())),
+        div("controls", controls),
+    ];
+    group(vec![queue::queue(session), strip::error_strip(session), div("composer", parts)])
 }

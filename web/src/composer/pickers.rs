@@ -11,7 +11,8 @@ use shared::{
 use crate::{
     controls::{Choice, select},
     dialog::{Dialog, Scope},
-    markup::div,
+    markup::{div, live, maybe},
+    reactive::{effect, memo},
     session::Session,
     text,
     widgets::{Icon, button, icon},
@@ -19,17 +20,17 @@ use crate::{
 
 pub fn model_picker(session: Session) -> AnyView {
     let app = session.app;
-    let current = Memo::new(move |_| {
+    let current = memo(move || {
         let chosen = session.state.read().settings.model.clone();
         chosen.or_else(|| app.info.get()?.model).map(|model| model.to_string()).unwrap_or_default()
     });
     // The size of the context is the model's.
-    Effect::new(move |was_loaded: Option<bool>| {
+    let mut was_loaded = false;
+    effect(move || {
         current.track();
-        if was_loaded == Some(true) {
+        if std::mem::replace(&mut was_loaded, session.is_loaded()) {
             session.refresh_view();
         }
-        session.is_loaded()
     });
     let choices = Signal::derive(move || {
         let mut names: Vec<_> =
@@ -46,7 +47,7 @@ pub fn model_picker(session: Session) -> AnyView {
         }
         Err(_) => app.show(Dialog::Model(Scope::Session)),
     };
-    let connected = Memo::new(move |_| !current.read().is_empty());
+    let connected = memo(move || !current.read().is_empty());
     let picker = move || {
         if connected.get() {
             div(
@@ -57,11 +58,11 @@ pub fn model_picker(session: Session) -> AnyView {
             button("picker model", text::no_model_chip(), move || app.show(Dialog::Model(Scope::Default)))
         }
     };
-    picker.into_any()
+    live(picker)
 }
 
 pub fn permissions_picker(session: Session) -> AnyView {
-    let current = Memo::new(move |_| session.permissions().name().to_owned());
+    let current = memo(move || session.permissions().name().to_owned());
     let choice = |level: Permissions| {
         let words = match level {
             Permissions::Plan => text::level_plan(),
@@ -82,7 +83,7 @@ pub fn permissions_picker(session: Session) -> AnyView {
 }
 
 pub fn meter(session: Session) -> AnyView {
-    let reading = Memo::new(move |_| reading(&session.state.read(), session.context_limit.get()));
+    let reading = memo(move || reading(&session.state.read(), session.context_limit.get()));
     let meter = move || {
         let (words, details, percent) = reading.get()?;
         let ring = percent.map(|percent| {
@@ -94,10 +95,10 @@ pub fn meter(session: Session) -> AnyView {
             }
         });
         Some(
-            view! { <span class="chip usage-meter" data-usage="" title=details>{ring}<span>{words}</span></span> },
+            view! { <span class="chip usage-meter" data-usage="" title=details>{ring}<span>{words}</span></span> }.into_any(),
         )
     };
-    meter.into_any()
+    live(move || maybe(meter()))
 }
 
 /// The meter's words, its tooltip and how full the context is. Nothing before the first answer.

@@ -10,22 +10,28 @@ use shared::{
 };
 
 use crate::{
+    markup::{live, maybe},
+    reactive::memo,
     session::Session,
     text,
     widgets::{Icon, button, icon_button},
 };
 
-pub fn queue(session: Session) -> impl IntoView {
-    let waiting = Memo::new(move |_| session.state.with(|state| (state.queue.clone(), state.queue_held)));
-    move || {
+pub fn queue(session: Session) -> AnyView {
+    let waiting = memo(move || session.state.with(|state| (state.queue.clone(), state.queue_held)));
+    let list = move || {
         let (prompts, held) = Some(waiting.get()).filter(|(prompts, _)| !prompts.is_empty())?;
         let release = move || session.act(ReleaseQueue { session_id: session.id() });
         let held = held.then(|| {
             view! { <li class="held"><span>{text::queue_held()}</span> {button("button", text::send_now(), release)}</li> }
         });
         let entries = prompts.into_iter().map(|prompt| entry(session, prompt)).collect_view();
-        Some(view! { <ul class="queue" data-queue="" aria-label=text::queue()>{held} {entries}</ul> })
-    }
+        Some(
+            view! { <ul class="queue" data-queue="" aria-label=text::queue()>{held} {entries}</ul> }
+                .into_any(),
+        )
+    };
+    live(move || maybe(list()))
 }
 
 fn entry(session: Session, QueuedPrompt { seq, mode, content }: QueuedPrompt) -> impl IntoView {

@@ -5,14 +5,15 @@ use shared::{compose, event::PromptMode};
 
 use super::draft::{Problem, Unsent};
 use crate::{
+    markup::{live, maybe},
     session::Session,
     text,
     widgets::{Icon, button, icon, icon_button},
 };
 
-pub fn error_strip(session: Session) -> impl IntoView {
+pub fn error_strip(session: Session) -> AnyView {
     let draft = session.draft;
-    move || {
+    let strip = move || {
         let Problem { message, unsent } = draft.problem()?;
         let displaced = unsent.clone().filter(|unsent| !unsent.restored).map(|unsent| unsent.text);
         let quote = displaced.clone().map(|words| view! { <q>{words}</q> });
@@ -21,16 +22,20 @@ pub fn error_strip(session: Session) -> impl IntoView {
             let send = button("button", text::send_as_message(), move || send_as_message(session, &unsent));
             view! { <span data-send-as-message="" title=text::send_as_message_help()>{send}</span> }
         });
-        Some(view! {
-            <div class="strip" role="alert" data-error-strip="">
-                {icon(Icon::ALERT)}
-                <p>{message} {quote}</p>
-                {put_back}
-                {as_message}
-                {icon_button("icon-button", Icon::CLOSE, text::dismiss(), move || draft.dismiss())}
-            </div>
-        })
-    }
+        Some(
+            view! {
+                <div class="strip" role="alert" data-error-strip="">
+                    {icon(Icon::ALERT)}
+                    <p>{message} {quote}</p>
+                    {put_back}
+                    {as_message}
+                    {icon_button("icon-button", Icon::CLOSE, text::dismiss(), move || draft.dismiss())}
+                </div>
+            }
+            .into_any(),
+        )
+    };
+    live(move || maybe(strip()))
 }
 
 /// A restored prompt goes as it now stands in the composer, with any correction.

@@ -12,7 +12,7 @@ use crate::{
     app::App,
     browser,
     controls::{form, input, labelled},
-    markup::paragraph,
+    markup::{live, maybe, paragraph},
     sidebar::Entry,
     text,
     widgets::{Icon, icon_button},
@@ -80,7 +80,7 @@ pub fn dialog(app: App) -> AnyView {
     };
     let content = move || {
         queue_microtask(follow);
-        app.dialog.get().map(|dialog| content(app, dialog))
+        maybe(app.dialog.get().map(|dialog| content(app, dialog)))
     };
     let closed = move |_: ev::Event| {
         if element.get_untracked().is_some_and(|element| !element.open()) {
@@ -90,7 +90,7 @@ pub fn dialog(app: App) -> AnyView {
     // Its keys are its own: Escape here must not stop the model.
     view! {
         <dialog node_ref=element aria-labelledby="dialog-title" on:close=closed on:keydown=|key| key.stop_propagation()>
-            {content}
+            {live(content)}
         </dialog>
     }
     .into_any()
@@ -106,7 +106,7 @@ fn content(app: App, dialog: Dialog) -> AnyView {
         Dialog::Delete(entry) => (text::delete_question(), session::confirm_delete(panel, entry)),
         Dialog::Problem(message) => (text::cannot_open(), vec![paragraph("refusal", message)]),
     };
-    let refusal = move || panel.refusal.get().map(|message| paragraph("refusal", message));
+    let refusal = live(move || maybe(panel.refusal.get().map(|message| paragraph("refusal", message))));
     view! {
         <div class="dialog-head">
             <h2 id="dialog-title">{title}</h2>

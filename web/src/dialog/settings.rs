@@ -8,6 +8,7 @@ use crate::{
     app::App,
     browser,
     controls::{Choice, labelled, select},
+    storage::Storage,
     text,
     widgets::button,
 };
@@ -16,11 +17,11 @@ use crate::{
 const THEME_KEY: &str = "goalpost.theme";
 
 pub fn panel(app: App) -> Vec<AnyView> {
-    let theme = RwSignal::new(browser::stored(THEME_KEY).unwrap_or_default());
+    let theme = RwSignal::new(Storage::Local.get(THEME_KEY).unwrap_or_default());
     let themes = [("", text::theme_system()), ("light", text::theme_light()), ("dark", text::theme_dark())];
     let themes: Vec<Choice> = themes.map(|(name, words)| (name.into(), words)).into();
     let set_theme = move |name: String| {
-        browser::store(THEME_KEY, &name);
+        Storage::Local.set(THEME_KEY, &name);
         browser::mark_root("data-theme", &name);
         theme.set(name);
     };

@@ -10,15 +10,16 @@ use shared::{
 use super::{editor::editor, evidence, frame, meters::meters, part, phase_pill, reason, request};
 use crate::{
     markup::{div, group, live, maybe, paragraph, when},
+    reactive::memo,
     session::Session,
     text,
     widgets::{Icon, icon_button},
 };
 
 pub fn bar(session: Session) -> AnyView {
-    let goal = Memo::new(move |_| session.state.read().goal.current.clone());
+    let goal = memo(move || session.state.read().goal.current.clone());
     let editing = RwSignal::new(false);
-    let standing = Memo::new(move |_| goal.read().as_ref().map(|goal| (goal.phase, goal.armed)));
+    let standing = memo(move || goal.read().as_ref().map(|goal| (goal.phase, goal.armed)));
     let controls =
         move || maybe(standing.get().map(|(phase, armed)| actions(session, phase, armed, editing)));
     let close = Callback::new(move |()| _ = editing.try_set(false));

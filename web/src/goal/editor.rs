@@ -10,6 +10,7 @@ use shared::{
 
 use crate::{
     markup::{Field, div, keyed, span, toggle},
+    reactive::effect,
     session::Session,
     text,
     widgets::button,
@@ -105,7 +106,7 @@ impl Editor {
     }
 
     fn list(self, name: String, example: &'static str, entries: Entries) -> AnyView {
-        Effect::new(move || {
+        effect(move || {
             if entries.with(|entries| entries.last().is_none_or(|last| !last.read().is_empty())) {
                 entries.write().push(ArcRwSignal::default());
             }

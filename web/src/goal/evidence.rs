@@ -13,6 +13,7 @@ use crate::{
         card, div, fold, group, list, live, maybe, nothing, paragraph, scrolling, session_link, span, when,
     },
     panel::change_kind,
+    reactive::memo,
     session::Session,
     text,
     transcript::notice_row,
@@ -105,7 +106,7 @@ pub fn verdict_row(session: Session, judged: &Verdict) -> AnyView {
 
 /// For the bar: each check as it last ran or as it runs, and any change to a protected file.
 pub fn standing(session: Session) -> AnyView {
-    let known = Memo::new(move |_| {
+    let known = memo(move || {
         let state = &session.state.read().goal;
         (state.current.as_ref().map(|goal| goal.checks.clone()).unwrap_or_default(), state.evidence.clone())
     });

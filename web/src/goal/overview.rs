@@ -14,6 +14,7 @@ use super::{frame, meters::meters, part, phase_pill, reason, request_about};
 use crate::{
     app::App,
     markup::{div, keyed, live, maybe, paragraph, session_link, when},
+    reactive::{effect, memo},
     text,
     widgets::{Icon, icon_button},
 };
@@ -30,15 +31,15 @@ struct Overview {
 
 pub fn overview(app: App) -> AnyView {
     let overview = Overview { app, goals: RwSignal::default(), problem: RwSignal::default() };
-    let tick = Memo::new(move |_| app.now.get().0 / REFRESH_MILLIS);
-    Effect::new(move || {
+    let tick = memo(move || app.now.get().0 / REFRESH_MILLIS);
+    effect(move || {
         tick.track();
         app.sessions.track();
         if !app.lost.get() {
             overview.refresh();
         }
     });
-    Effect::new(move || app.set_title(&text::tab_title(text::goals())));
+    effect(move || app.set_title(&text::tab_title(text::goals())));
     // A goal keeps its place, so that no button moves from under the pointer.
     let order = Memo::new(move |before: Option<&Vec<String>>| {
         let mut ids: Vec<_> =
@@ -93,14 +94,12 @@ impl Overview {
     }
 
     fn entry(self, id: String) -> AnyView {
-        let listed = Memo::new(move |_| {
-            self.goals.read().iter().flatten().find(|it| it.session_id.as_str() == id).cloned()
-        });
+        let listed =
+            memo(move || self.goals.read().iter().flatten().find(|it| it.session_id.as_str() == id).cloned());
         let Some(ListedGoal { session_id, workspace, .. }) = listed.get_untracked() else {
             return maybe(None);
         };
-        let (id, goal) =
-            (StoredValue::new(session_id), Memo::new(move |_| listed.get().map(|listed| listed.goal)));
+        let (id, goal) = (StoredValue::new(session_id), memo(move || listed.get().map(|listed| listed.goal)));
         let request = move || request_about(id.get_value(), goal.read_untracked().as_ref());
         let control = move |goal: &Goal| match goal.armed {
             true => icon_button("icon-button", Icon::PAUSE, text::pause_goal(), move || {

@@ -10,6 +10,7 @@ use super::evidence;
 use crate::{
     markup::{div, fold, group, heading, keyed, live, maybe, paragraph, span},
     panel::{Events, changes},
+    reactive::{effect, memo},
     session::Session,
     text,
     widgets::button,
@@ -17,16 +18,15 @@ use crate::{
 
 pub fn panel(session: Session) -> AnyView {
     let events = Events::follow(session);
-    let rounds = Memo::new(move |_| rounds(events.loaded.read().iter().map(|logged| &logged.event)));
-    Effect::new(move || {
+    let rounds = memo(move || rounds(events.loaded.read().iter().map(|logged| &logged.event)));
+    effect(move || {
         if events.has_older() && rounds.read().is_empty() {
             events.load_older();
         }
     });
     let entry = move |seq| {
-        let round = Memo::new(move |_| {
-            rounds.read().iter().find(|round| round.seq.0 == seq).cloned().unwrap_or_default()
-        });
+        let round =
+            memo(move || rounds.read().iter().find(|round| round.seq.0 == seq).cloned().unwrap_or_default());
         fold("fold round-entry", vec![live(move || headline(session, &round.read()))], move || {
             details(session, events, round)
         })

@@ -9,6 +9,7 @@ use shared::{
 
 use crate::{
     markup::{div, fold, group, keyed, live, maybe, paragraph, scrolling, span, when},
+    reactive::memo,
     session::Session,
     text,
     transcript::diff,
@@ -109,5 +110,5 @@ fn current(session: Session, turn: Option<u64>, path: Option<String>) -> Memo<Op
         });
         now
     });
-    Memo::new(move |_| fetched.get())
+    memo(move || fetched.get())
 }

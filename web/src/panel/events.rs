@@ -9,7 +9,10 @@ use shared::{
     rpc::{Method, session::GetHistory},
 };
 
-use crate::session::Session;
+use crate::{
+    reactive::{effect, memo},
+    session::Session,
+};
 
 const PAGE: u64 = 200;
 
@@ -43,8 +46,8 @@ pub struct Events {
 impl Events {
     pub fn follow(session: Session) -> Self {
         let events = Self { session, loaded: RwSignal::default(), busy: StoredValue::default() };
-        let newest = Memo::new(move |_| session.state.read().seq);
-        Effect::new(move || {
+        let newest = memo(move || session.state.read().seq);
+        effect(move || {
             let (newest, held) = (newest.get(), events.loaded.read().last().map(|last| last.event.seq));
             if held < Some(newest) && !session.app.lost.get() {
                 events.fetch(newest.next(), held.map_or(PAGE, |held| newest.0 - held.0));
@@ -76,8 +79,7 @@ impl Events {
         self.session.request(GetRawHistory(request), move |page| {
             self.busy.try_set_value(false);
             let read = |event: Value| {
-                let json = event.to_string();
-                Some(Logged { event: shared::json::from_value(event).ok()?, json })
+                Some(Logged { event: shared::json::from_value(&event).ok()?, json: event.to_string() })
             };
             let page: Vec<_> = page.into_iter().flat_map(|page| page.events).filter_map(read).collect();
             if let Some(first) = page.first().map(|first| first.event.seq) {

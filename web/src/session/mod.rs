@@ -3,6 +3,7 @@
 mod elsewhere;
 mod live;
 mod screen;
+mod window;
 
 use std::path::PathBuf;
 
@@ -14,7 +15,7 @@ use shared::{
     live::{ClientFrame, Delta},
     rpc::{
         Method,
-        session::{GetHistory, GetSession, History, OpenSession, OpenedSession},
+        session::{GetSession, OpenSession, OpenedSession},
     },
     settings::Permissions,
     state::SessionState,
@@ -22,6 +23,7 @@ use shared::{
     units::Tokens,
 };
 
+use self::window::Window;
 pub use self::{
     elsewhere::notice as elsewhere_notice,
     live::{Live, open_request},
@@ -56,10 +58,8 @@ pub struct Session {
     pub context_limit: RwSignal<Option<Tokens>>,
     /// Says which other process has the session, while one does.
     pub read_only: RwSignal<Option<String>>,
-    /// The oldest loaded event, while there are older ones.
-    pub older: RwSignal<Option<Seq>>,
-    loading_older: StoredValue<bool>,
-    /// The newest event that both the state and the transcript have.
+    pub window: Window,
+    /// The socket brings every event after this one.
     cursor: StoredValue<Seq>,
     /// Whether the transcript keeps to its end as it grows.
     pub following: RwSignal<bool>,
@@ -80,8 +80,7 @@ impl Session {
             recall: Recall::default(),
             context_limit: RwSignal::default(),
             read_only: RwSignal::default(),
-            older: RwSignal::default(),
-            loading_older: StoredValue::default(),
+            window: Window::default(),
             cursor: StoredValue::default(),
             following: RwSignal::new(true),
             panel: RwSignal::default(),
@@ -130,8 +129,8 @@ impl Session {
         let newest = history.events.last().map(|event| event.seq).unwrap_or_default();
         self.cursor.set_value(newest.min(view.state.seq));
         self.transcript.set(Transcript::new(&host.without));
-        self.add_page(&history);
         self.state.set(view.state);
+        self.add_page(&history, true);
         self.context_limit.set(view.context_tokens);
         self.read_only.set(view.read_only);
         self.commands.set(commands);
@@ -164,43 +163,14 @@ impl Session {
             self.cursor.set_value(event.seq);
         }
         self.live.keep_only_streaming(&state);
-        self.add_rows(events);
+        drop(state);
+        self.add_live(events);
     }
 
     pub fn receive_delta(self, delta: Delta) {
         if self.state.read_untracked().is_streaming(delta.anchor) {
             self.live.add(delta);
         }
-    }
-
-    fn add_rows(self, events: &[Event]) {
-        self.recall.note(events);
-        self.transcript
-            .maybe_update(|transcript| events.iter().filter(|event| transcript.apply(event)).count() > 0);
-    }
-
-    fn add_page(self, page: &History) {
-        self.add_rows(&page.events);
-        self.older.set(page.events.first().filter(|_| page.has_more).map(|event| event.seq));
-    }
-
-    pub fn load_older(self, before_adding: impl FnOnce() + 'static) {
-        self.load_events(None, Box::new(before_adding));
-    }
-
-    /// Older ones, by default a page. `before_adding` runs while the rows are still as they were.
-    pub fn load_events(self, limit: Option<u32>, before_adding: Box<dyn FnOnce()>) {
-        let Some(before) = self.older.get_untracked().filter(|_| !self.loading_older.get_value()) else {
-            return;
-        };
-        self.loading_older.set_value(true);
-        self.request(GetHistory { session_id: self.id(), before: Some(before), limit }, move |page| {
-            self.loading_older.set_value(false);
-            if let Some(page) = page {
-                before_adding();
-                self.add_page(&page);
-            }
-        });
     }
 
     /// Calls the host. A failure goes to the error strip, and `then` gets `None`.

@@ -9,8 +9,9 @@ use crate::{
     composer::composer,
     dialog::{Dialog, Scope},
     features,
-    markup::when,
+    markup::{div, live, maybe, nothing, paragraph, when},
     panel,
+    reactive::{effect, memo},
     sidebar::{folder_name, title_or_default},
     text,
     transcript::{command_row, transcript},
@@ -26,18 +27,18 @@ enum Phase {
 
 pub fn screen(app: App, id: SessionId) -> AnyView {
     let session = Session::open(app, id);
-    let phase = Memo::new(move |_| {
+    let phase = memo(move || {
         if session.transcript.read().has_conversation() || session.state.read().turn.is_some() {
             Phase::Active
-        } else if session.is_loaded() && session.older.get().is_none() {
+        } else if session.is_loaded() && session.window.older.get().is_none() {
             Phase::Hero
         } else {
             Phase::Loading
         }
     });
     // An older page may hold the conversation, so the hero waits until there is none.
-    Effect::new(move || {
-        if phase.get() == Phase::Loading && session.older.get().is_some() && !app.lost.get() {
+    effect(move || {
+        if phase.get() == Phase::Loading && session.window.older.get().is_some() && !app.lost.get() {
             session.load_older(|| ());
         }
     });
@@ -47,73 +48,70 @@ pub fn screen(app: App, id: SessionId) -> AnyView {
         Phase::Hero => "hero",
         Phase::Active => "active",
     };
-    view! {
-        <main class="session" data-phase=name>
-            {header(session)}
-            {panel::open_panel(session)}
-            {move || match phase.get() {
-                Phase::Loading => ().into_any(),
-                Phase::Hero => hero().into_any(),
-                Phase::Active => transcript(session).into_any(),
-            }}
-            <div class="dock">
-                {features::bars(session)}
-                {when(takes_prompts, move || composer(session).into_any())}
-                {model_hint(app)}
-                {crate::demo::notice(app)}
-            </div>
-            {move || (phase.get() == Phase::Hero).then(|| latest_result(session))}
-        </main>
-    }
-    .into_any()
+    let body = move || match phase.get() {
+        Phase::Loading => nothing(),
+        Phase::Hero => hero(),
+        Phase::Active => transcript(session),
+    };
+    let dock = vec![
+        features::bars(session),
+        when(takes_prompts, move || composer(session)),
+        model_hint(app),
+        crate::demo::notice(app),
+    ];
+    let parts = vec![
+        header(session),
+        panel::open_panel(session),
+        live(body),
+        div("dock", dock),
+        when(move || phase.get() == Phase::Hero, move || latest_result(session)),
+    ];
+    view! { <main class="session" data-phase=name>{parts}</main> }.into_any()
 }
 
-fn header(session: Session) -> impl IntoView {
-    let title = Memo::new(move |_| match &*session.state.read() {
+fn header(session: Session) -> AnyView {
+    let title = memo(move || match &*session.state.read() {
         state if state.parent.is_some() => text::child_session(),
         state => title_or_default(&state.title),
     });
-    Effect::new(move || session.app.set_title(&text::tab_title(title.get())));
+    effect(move || session.app.set_title(&text::tab_title(title.get())));
     let folder = move || {
         let path = session.workspace.get()?;
         let whole = path.to_string_lossy().into_owned();
         let name = folder_name(&path);
-        Some(view! { <span class="chip" title=whole>{icon(Icon::FOLDER)}<span>{name}</span></span> })
+        Some(
+            view! { <span class="chip" title=whole>{icon(Icon::FOLDER)}<span>{name}</span></span> }
+                .into_any(),
+        )
     };
     let show_sessions = move || session.app.drawer.set(true);
-    view! {
-        <header>
-            {icon_button("icon-button narrow-only", Icon::MENU, text::show_sessions(), show_sessions)}
-            <h1>{move || title.get()}</h1>
-            {folder}
-            {panel::buttons(session)}
-        </header>
-    }
+    let parts = vec![
+        icon_button("icon-button narrow-only", Icon::MENU, text::show_sessions(), show_sessions),
+        live(move || view! { <h1>{title.get()}</h1> }.into_any()),
+        live(move || maybe(folder())),
+        panel::buttons(session),
+    ];
+    view! { <header>{parts}</header> }.into_any()
 }
 
-fn hero() -> impl IntoView {
-    view! {
-        <div class="hero">
-            {logo()}
-            <h2>{text::hero_title()}</h2>
-            <p>{text::hero_help()}</p>
-        </div>
-    }
+fn hero() -> AnyView {
+    let title = view! { <h2>{text::hero_title()}</h2> }.into_any();
+    div("hero", vec![logo(), title, paragraph("", text::hero_help())])
 }
 
-fn model_hint(app: App) -> impl IntoView {
-    move || {
-        app.info.get().filter(|info| info.model.is_none())?;
+fn model_hint(app: App) -> AnyView {
+    let hint = move || {
         let connect =
             button("button primary", text::connect_model(), move || app.show(Dialog::Model(Scope::Default)));
-        Some(view! { <div class="no-model" data-no-model=""><p>{text::no_model()}</p>{connect}</div> })
-    }
+        div("no-model", vec![paragraph("", text::no_model()), connect]).attr("data-no-model", "").into_any()
+    };
+    when(move || app.info.read().as_ref().is_some_and(|info| info.model.is_none()), hint)
 }
 
-fn latest_result(session: Session) -> impl IntoView {
+fn latest_result(session: Session) -> AnyView {
     let latest = move || match &session.transcript.read().nodes().next_back()?.row {
         Row::Command(row) => Some(command_row(row)),
         _ => None,
     };
-    view! { <div class="hero-result" aria-live="polite">{latest}</div> }
+    view! { <div class="hero-result" aria-live="polite">{live(move || maybe(latest()))}</div> }.into_any()
 }

@@ -22,7 +22,8 @@ use crate::{
     app::{App, Screen},
     composer,
     dialog::Dialog,
-    markup::{div, keyed, paragraph, span},
+    markup::{div, group, keyed, live, paragraph, span, when},
+    reactive::memo,
     route,
     rpc::Failure,
     text,
@@ -120,7 +121,7 @@ impl App {
 
 pub fn list(app: App) -> AnyView {
     let widened = RwSignal::new(Vec::new());
-    let lines = Memo::new(move |_| outline(&app.workspaces.read(), &app.sessions.read(), &widened.read()));
+    let lines = memo(move || outline(&app.workspaces.read(), &app.sessions.read(), &widened.read()));
     let draw = move |line| match line {
         Line::Heading(group) => heading(app, group),
         Line::Session(session) => entry(app, session),
@@ -128,8 +129,8 @@ pub fn list(app: App) -> AnyView {
             button("more", text::more_sessions(hidden), move || widened.write().push(group.clone()))
         }
     };
-    let empty = move || app.sessions.read().is_empty().then(|| paragraph("empty", text::no_sessions()));
-    (keyed(move || lines.get(), draw), empty).into_any()
+    let empty = when(move || app.sessions.read().is_empty(), || paragraph("empty", text::no_sessions()));
+    group(vec![keyed(move || lines.get(), draw), empty])
 }
 
 fn heading(app: App, workspace: Group) -> AnyView {
@@ -159,7 +160,7 @@ fn entry(app: App, entry: Entry) -> AnyView {
         Standing::Waiting => span("badge waiting", text::mark_waiting()),
         Standing::Running => Status::Running.mark(),
         Standing::Blocked => span("badge blocked", text::mark_blocked()),
-        Standing::IdleSince(time) => (move || age(app.now.get().since(UnixMillis(time)))).into_any(),
+        Standing::IdleSince(time) => live(move || age(app.now.get().since(UnixMillis(time))).into_any()),
     };
     let open = move |click| {
         if route::take_click(&click) {

@@ -15,7 +15,8 @@ use crate::{
     browser,
     controls::{action, input, link},
     dialog::Dialog,
-    markup::{div, span},
+    markup::{div, live, span, when},
+    reactive::{effect, memo},
     route, text,
     widgets::{Icon, icon, icon_button, logo},
 };
@@ -24,7 +25,7 @@ const SEARCH: &str = ".sidebar input";
 
 pub fn sidebar(app: App) -> AnyView {
     let query = RwSignal::new(String::new());
-    let searching = Memo::new(move |_| !query.read().trim().is_empty());
+    let searching = memo(move || !query.read().trim().is_empty());
     let new_session = move |click: ev::MouseEvent| {
         if route::take_click(&click) {
             let open = app.open_session().filter(|open| open.state.read_untracked().worktree.is_none());
@@ -38,7 +39,7 @@ pub fn sidebar(app: App) -> AnyView {
         }
     });
     on_cleanup(move || shortcut.remove());
-    Effect::new(move || {
+    effect(move || {
         if app.drawer.get() {
             request_animation_frame(|| browser::focus(SEARCH));
         }
@@ -54,15 +55,16 @@ pub fn sidebar(app: App) -> AnyView {
             crate::composer::focus();
         }
     };
+    let has_goals = move || app.info.read().as_ref().is_some_and(|info| !info.without.contains(&View::Goal));
     let goals = move || {
         let words = vec![icon(Icon::POSTS), span("", text::all_goals())].into_any();
-        let shown = app.info.read().as_ref().is_some_and(|info| !info.without.contains(&View::Goal));
-        shown.then(|| link("item", route::GOALS.into(), words, Box::new(move || app.visit(route::GOALS))))
+        link("item", route::GOALS.into(), words, Box::new(move || app.visit(route::GOALS)))
     };
     let close =
         icon_button("icon-button narrow-only", Icon::CLOSE, text::close(), move || app.drawer.set(false));
+    let outline = move || if searching.get() { search::results(app, query) } else { list::list(app) };
     let foot = vec![
-        goals.into_any(),
+        when(has_goals, goals),
         action(
             "item",
             Icon::NEW_FOLDER,
@@ -79,7 +81,7 @@ pub fn sidebar(app: App) -> AnyView {
                 {text::new_session()}
             </a>
             <label class="search">{icon(Icon::LENS)} {input("search", "search", query, text::search_sessions())}</label>
-            <div class="outline">{move || if searching.get() { search::results(app, query) } else { list::list(app) }}</div>
+            {div("outline", vec![live(outline)])}
             {div("items", foot)}
         </nav>
         <div class="scrim" on:click=move |_| app.drawer.set(false)></div>

@@ -7,13 +7,14 @@ use super::title_or_default;
 use crate::{
     app::App,
     controls::link,
-    markup::{div, paragraph, span},
+    markup::{div, live, maybe, paragraph, span},
+    reactive::effect,
     route, text,
 };
 
 pub fn results(app: App, query: RwSignal<String>) -> AnyView {
     let found = RwSignal::new(None);
-    Effect::new(move || {
+    effect(move || {
         let asked = query.get();
         let answer = app.call(Search { query: asked.clone() });
         spawn_local(async move {
@@ -30,7 +31,7 @@ pub fn results(app: App, query: RwSignal<String>) -> AnyView {
             Ok(found) => div("hits", found.hits.into_iter().map(|found| hit(app, found)).collect()),
         })
     };
-    results.into_any()
+    live(move || maybe(results()))
 }
 
 fn hit(app: App, Hit { session_id, title, seq, excerpt }: Hit) -> AnyView {

@@ -3,7 +3,7 @@
 use leptos::prelude::window;
 use shared::language::Language;
 
-use crate::browser;
+use crate::{browser, storage::Storage};
 
 /// Declares a function for each phrase: `name(value): "English {value}" | "中文 {value}",`.
 macro_rules! phrases {
@@ -40,7 +40,7 @@ const KEY: &str = "goalpost.language";
 
 thread_local! {
     static LANGUAGE: Language =
-        Language::of_tag(&browser::stored(KEY).or_else(|| window().navigator().language()).unwrap_or_default());
+        Language::of_tag(&Storage::Local.get(KEY).or_else(|| window().navigator().language()).unwrap_or_default());
 }
 
 /// The chosen language, or else the browser's. It holds until the page is loaded again.
@@ -53,7 +53,7 @@ pub fn declare_language() {
 }
 
 pub fn switch_language(tag: &str) {
-    browser::store(KEY, tag);
+    Storage::Local.set(KEY, tag);
     browser::reload();
 }
 

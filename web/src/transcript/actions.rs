@@ -72,16 +72,13 @@ pub fn answer_actions(session: Session, seq: Seq, text: String) -> AnyView {
         let next = session.transcript.read_untracked().turn_after(seq);
         session.run_command(next.map_or_else(|| "/fork".into(), |turn| format!("/fork {turn}")));
     };
-    div(
-        "message-actions",
-        vec![
-            copy_button(text::copy_answer(), move || text.clone()),
-            maybe(
-                (!session.is_child())
-                    .then(|| icon_button("icon-button", Icon::BRANCH, text::fork_after(), fork)),
-            ),
-        ],
-    )
+    // Where the copy would end is unknown until the next turn, or the end of the log, is loaded.
+    let can_fork = move || {
+        !session.is_child()
+            && (session.window.reaches_end() || session.transcript.read().turn_after(seq).is_some())
+    };
+    let fork = move || icon_button("icon-button", Icon::BRANCH, text::fork_after(), fork);
+    div("message-actions", vec![copy_button(text::copy_answer(), move || text.clone()), when(can_fork, fork)])
 }
 
 fn editor(session: Session, original: Vec<Part>, editing: RwSignal<Option<u64>>) -> AnyView {

@@ -11,6 +11,7 @@ use shared::{
 use super::{actions::answer_actions, markdown::Markdown, rows::HUGE_BYTES};
 use crate::{
     markup::{live, maybe, when},
+    reactive::{effect, memo},
     session::Session,
     text,
     widgets::{Icon, clamped, clamped_at, icon, preformatted},
@@ -33,7 +34,7 @@ pub fn streamed_by(session: Session, node: &Node) -> Option<Seq> {
 /// An answer from its first delta on. It keeps its elements when the message lands, so a long one is not
 /// laid out twice, and a selection or an opened fold survives.
 pub fn streamed(session: Session, request: Seq) -> AnyView {
-    let message = Memo::new(move |_| {
+    let message = memo(move || {
         let rows = session.transcript.read();
         let mut since = rows.nodes().rev().take_while(|node| node.anchor.seq > request);
         let node = since.find(|node| streamed_by(session, node) == Some(request))?;
@@ -44,14 +45,14 @@ pub fn streamed(session: Session, request: Seq) -> AnyView {
     let message =
         Memo::new(move |found: Option<&Option<_>>| found.cloned().flatten().or_else(|| message.get()));
     let has = move |channel, part: fn(&AssistantMessage) -> &str| {
-        Memo::new(move |_| match &*message.read() {
+        memo(move || match &*message.read() {
             Some((_, message)) => !part(message).trim().is_empty(),
             None => session.live.with(request, channel, |text| !text.trim().is_empty()),
         })
     };
     let has_text = has(Channel::Text, |message| &message.text);
     let has_reasoning = has(Channel::Reasoning, |message| &message.reasoning);
-    let begun = Memo::new(move |_| has_text.get() || has_reasoning.get());
+    let begun = memo(move || has_text.get() || has_reasoning.get());
     let thoughts = move || match &*message.read() {
         Some((_, message)) => whole_reasoning(message),
         None => session.live.with(request, Channel::Reasoning, preformatted),
@@ -59,7 +60,7 @@ pub fn streamed(session: Session, request: Seq) -> AnyView {
     let article = move || {
         let drawing = begun.get().then(Markdown::new)??;
         let body = drawing.view();
-        Effect::new(move || match &*message.read() {
+        effect(move || match &*message.read() {
             Some((_, message)) => drawing.finish(&message.text),
             None => session.live.with(request, Channel::Text, |text| {
                 // Beyond this the finished answer is clamped too.

@@ -23,18 +23,21 @@ use self::scroll::Scroll;
 pub use self::{notice::notice_row, rows::command_row};
 use crate::{
     markup::when,
+    reactive::memo,
     session::{Session, open_request},
     text,
     widgets::{Icon, button, icon_button},
 };
 
-pub fn transcript(session: Session) -> impl IntoView {
+pub fn transcript(session: Session) -> AnyView {
     let scroll = Scroll::new(session);
     seek::follow_address(session, scroll);
     code::start_highlighting(session.app);
-    let has_older = move || session.older.get().is_some();
-    let is_working = move || session.state.with(|state| state.turn.is_some() && !state.is_waiting());
-    let request = Memo::new(move |_| open_request(&session.state.read()));
+    let has_older = move || session.window.older.get().is_some();
+    let at_end = move || session.window.reaches_end();
+    let is_working =
+        move || session.state.with(|state| state.turn.is_some() && !state.is_waiting()) && at_end();
+    let request = memo(move || open_request(&session.state.read()).filter(|_| at_end()));
     let older = move || button("button older", text::load_older(), move || scroll.load_older());
     let working = || view! { <p class="working" role="status">{text::working()}</p> }.into_any();
     let follow = move || session.following.set(true);
@@ -61,6 +64,7 @@ pub fn transcript(session: Session) -> impl IntoView {
             {when(move || !session.following.get(), jump)}
         </div>
     }
+    .into_any()
 }
 
 /// The rows, and last the answer that is being written.

@@ -68,7 +68,9 @@ pub fn notice(session: Session, notice: &Notice, at: Seq) -> AnyView {
             let is_latest = move || {
                 let rows = session.transcript.read();
                 let mut later = rows.nodes().rev().take_while(|node| node.anchor.seq > at);
-                rows.turn_after(at).is_none() && !later.any(|node| node.row == Row::Notice(Notice::Rewound))
+                session.window.reaches_end()
+                    && rows.turn_after(at).is_none()
+                    && !later.any(|node| node.row == Row::Notice(Notice::Rewound))
             };
             let redo = move || button("link", text::redo(), move || session.run_command("/redo".into()));
             return notice_row(

@@ -4,11 +4,11 @@ use leptos::{html, prelude::*};
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, HtmlElement, ResizeObserver};
 
-use crate::session::Session;
+use crate::{reactive::effect, session::Session};
 
 /// Distances in CSS pixels.
 const AT_END: i32 = 32;
-const NEAR_START: i32 = 400;
+const NEAR_EDGE: i32 = 400;
 
 #[derive(Clone, Copy)]
 pub struct Scroll {
@@ -32,6 +32,10 @@ impl Drop for Observer {
     }
 }
 
+fn below(viewport: &Element) -> i32 {
+    viewport.scroll_height() - viewport.client_height() - viewport.scroll_top()
+}
+
 impl Scroll {
     pub fn new(session: Session) -> Self {
         let scroll = Self {
@@ -45,8 +49,9 @@ impl Scroll {
         // The effect keeps its last value, and so the observer, for as long as the view lives.
         Effect::new(move |_: Option<Option<Observer>>| scroll.observe());
         // A page of events may add no row, and then nothing is resized.
-        Effect::new(move || {
-            session.older.track();
+        effect(move || {
+            session.window.older.track();
+            session.window.newer.track();
             session.following.track();
             request_animation_frame(move || scroll.settle());
         });
@@ -71,25 +76,32 @@ impl Scroll {
         } else if let Some((row, offset)) = held {
             viewport.set_scroll_top(viewport.scroll_top() + row.offset_top() - offset);
         }
-        self.arrive_at(viewport.scroll_top());
+        self.arrive(&viewport);
     }
 
     pub fn moved(self) {
         let Some(viewport) = self.viewport.try_get_untracked().flatten() else { return };
         let (top, last_top) = (viewport.scroll_top(), self.last_top.get_value());
-        let below = viewport.scroll_height() - viewport.client_height() - top;
-        let following = self.session.following;
+        let (below, following) = (below(&viewport), self.session.following);
+        let is_at_end = below <= AT_END && untrack(|| self.session.window.reaches_end());
         if top < last_top && below > 1 && following.get_untracked() {
             following.set(false);
-        } else if top > last_top && below <= AT_END && !following.get_untracked() {
+        } else if top > last_top && is_at_end && !following.get_untracked() {
             following.set(true);
         }
-        self.arrive_at(top);
+        self.arrive(&viewport);
     }
 
-    fn arrive_at(self, top: i32) {
+    fn arrive(self, viewport: &Element) {
+        let top = viewport.scroll_top();
         self.last_top.set_value(top);
-        if top < NEAR_START && !self.session.app.lost.get_untracked() {
+        if self.session.app.lost.get_untracked() {
+            return;
+        }
+        if below(viewport) < NEAR_EDGE {
+            self.session.load_newer();
+        }
+        if top < NEAR_EDGE {
             self.load_older();
         }
     }

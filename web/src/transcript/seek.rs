@@ -5,34 +5,26 @@ use shared::ids::Seq;
 use web_sys::{Element, UrlSearchParams};
 
 use super::scroll::Scroll;
-use crate::session::Session;
+use crate::{reactive::effect, session::Session};
 
 const MARK: &str = "data-found";
-/// Events to load before the one that is sought, so that its row is whole and has some context.
-const CONTEXT: u64 = 40;
 
 pub fn follow_address(session: Session, scroll: Scroll) {
     let sought = RwSignal::new(None);
     // Every navigation sets the screen, also one within the session.
-    Effect::new(move || {
+    effect(move || {
         session.app.screen.track();
         if let Ok(Some(marked)) = document().query_selector(&format!("[{MARK}]")) {
             _ = marked.remove_attribute(MARK);
         }
         sought.set(in_address());
     });
-    Effect::new(move || {
+    effect(move || {
         let Some(at) = sought.get() else { return };
         session.following.set(false);
-        let from = Seq(at.0.saturating_sub(CONTEXT));
-        match session.older.get().filter(|oldest| *oldest > from) {
-            Some(oldest) => session.load_events((oldest.0 - from.0).try_into().ok(), Box::new(|| ())),
-            None => {
-                *sought.write_untracked() = None;
-                request_animation_frame(move || {
-                    _ = row_of(session, scroll, at).map(|row| reveal(scroll, &row))
-                });
-            }
+        if session.reach(at) {
+            *sought.write_untracked() = None;
+            request_animation_frame(move || _ = row_of(session, scroll, at).map(|row| reveal(scroll, &row)));
         }
     });
 }

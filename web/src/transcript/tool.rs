@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use shared::{
-    compose,
+    clamp::clamp,
     ids::Seq,
     live::Channel,
     message::ToolResult,
@@ -13,6 +13,7 @@ use super::{diff, rows::parts};
 use crate::{
     asking::todos,
     markup::{div, group, live, maybe, scrolling, session_link, span},
+    reactive::memo,
     session::Session,
     text,
     widgets::{Icon, Status, clamped, icon, preformatted},
@@ -29,13 +30,13 @@ pub fn card(session: Session, call: Seq, row: &ToolRow) -> AnyView {
         Some(_) => Status::Ok,
     };
     let (subject, options) = (row.subject(), row.options());
-    let headline = compose::clamp(subject.trim(), 1, HEADLINE_BYTES)
-        .map_or(subject.clone(), |start| format!("{start}…"));
+    let headline =
+        clamp(subject.trim(), 1, HEADLINE_BYTES).map_or(subject.clone(), |start| format!("{start}…"));
     let change = row.result.as_ref().and_then(|result| result.diff.as_deref()).map(line_counts);
     let todos = row.todos().filter(|_| status == Status::Ok);
     // A diff or a list says all that the arguments do.
     let input = (change.is_none() && todos.is_none()).then(|| {
-        let whole = compose::clamp(&subject, 1, SHORT_SUBJECT_BYTES).map(|_| subject.clone());
+        let whole = clamp(&subject, 1, SHORT_SUBJECT_BYTES).map(|_| subject.clone());
         whole.into_iter().chain(options).collect::<Vec<_>>().join("\n")
     });
     let input =
@@ -69,7 +70,7 @@ pub fn card(session: Session, call: Seq, row: &ToolRow) -> AnyView {
 }
 
 fn live_output(session: Session, call: Seq) -> AnyView {
-    let output = Memo::new(move |_| session.live.with(call, Channel::Output, str::to_owned));
+    let output = memo(move || session.live.with(call, Channel::Output, str::to_owned));
     live(move || {
         maybe(
             Some(&*output.read())
