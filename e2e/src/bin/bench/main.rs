@@ -36,7 +36,7 @@ enum Group {
     Host,
     /// Goalpost beside opencode and Codex
     Peers,
-    /// The page in a browser
+    /// The page in a browser, beside opencode's
     Page,
     /// Tools on 50,000 files, beside git and rg
     Tree,
@@ -54,10 +54,7 @@ async fn main() {
         match group {
             Group::Host => agents::measure_alone(shrink.into()).await,
             Group::Peers => agents::compare(shrink.into()).await,
-            Group::Page => {
-                heading(&["Measure", "Goalpost"]);
-                page::measure().await;
-            }
+            Group::Page => page::measure().await,
             Group::Tree => tree::measure().await,
             Group::Scale => scale::measure(shrink.into(), &input).await,
         }

@@ -10,11 +10,12 @@ use std::{env, path::PathBuf, process::Stdio};
 use goalpost_e2e::{Reply, ScriptedModel, Setup};
 use tokio::process::Command;
 
-use self::{codex::Codex, goalpost::Goalpost, opencode::Opencode, rows::Figure};
+pub use self::opencode::Opencode;
+use self::{codex::Codex, goalpost::Goalpost, rows::Figure};
 use crate::{heading, row};
 
 /// An agent's server, running in a home of its own.
-trait Agent: Sized {
+pub trait Agent: Sized {
     /// What an installation takes up.
     fn installed() -> PathBuf;
 
@@ -59,7 +60,7 @@ trait Agent: Sized {
     }
 }
 
-enum Step {
+pub enum Step {
     Write { file: PathBuf, line: String },
     Read { file: PathBuf },
     Run { command: String },

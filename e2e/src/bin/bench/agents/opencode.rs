@@ -32,7 +32,7 @@ const SWITCHED_OFF: [&str; 5] = [
 /// A session without one would cost a second model request.
 const TITLE: &str = "Benchmark";
 
-pub(super) struct Opencode {
+pub struct Opencode {
     home: Setup,
     server: Server,
     events: Option<Events>,
@@ -97,6 +97,13 @@ impl Events {
             let idle = String::from_utf8_lossy(lines.as_slice()).matches(r#""type":"session.idle""#).count();
             sessions = sessions.saturating_sub(idle);
         }
+    }
+}
+
+impl Opencode {
+    /// Its origin and its password.
+    pub fn access(&self) -> (&str, &str) {
+        (&self.server.url, &self.server.password)
     }
 }
 

@@ -49,15 +49,16 @@ async fn search(page: &Page, words: &str) -> f64 {
     after(page, &script, ".hit").await
 }
 
+async fn jump(page: &Page) -> f64 {
+    let script = "history.pushState(null, '', '?at=1'); dispatchEvent(new PopStateEvent('popstate'))";
+    after(page, script, "[data-found]").await
+}
+
 async fn turns(model: &ScriptedModel, count: usize) -> Times {
     let mut host = inputs::setup(model).start().await;
     let id = inputs::turns(&mut host, count).await;
     let (page, _) = cold(&host, &format!("/s/{id}"), ANSWER).await;
-    let jump = "history.pushState(null, '', '?at=1'); dispatchEvent(new PopStateEvent('popstate'))";
-    vec![
-        ("a turn", turn(&page, "Question 0").await),
-        ("jump to the first message", after(&page, jump, "[data-found]").await),
-    ]
+    vec![("a turn", turn(&page, "Question 0").await), ("jump to the first message", jump(&page).await)]
 }
 
 async fn events(model: &ScriptedModel, count: usize) -> Times {
@@ -67,6 +68,7 @@ async fn events(model: &ScriptedModel, count: usize) -> Times {
     vec![
         ("open, cold", opened),
         ("a turn", turn(&page, "Question 0").await),
+        ("jump to the first message", jump(&page).await),
         ("open the log", after(&page, &click("[data-opens=log]"), ".log .event").await),
     ]
 }

@@ -41,9 +41,9 @@ pub(super) async fn of_long_session(trial: &mut Trial) {
     let rewind = trial.command("/rewind 2 --force", "Rewound the files and the conversation").await;
     trial.record("Rewind to the start", Rpc, rewind);
     back_up(trial).await;
-    let fork = trial.command("/fork", "Forked").await;
-    trial.record("Fork", Rpc, fork);
-    delete(trial).await;
+    let fork = async |session: &Session| has(session.prompt("/fork").await, "Forked");
+    trial.beside_a_writer(["Fork", "Another session's slowest command meanwhile"], fork).await;
+    trial.beside_a_writer(["Delete", "Another session's slowest command meanwhile"], delete).await;
 }
 
 pub(super) async fn of_many_sessions(trial: &mut Trial, sessions: usize) {
@@ -84,7 +84,8 @@ pub(super) async fn of_many_sessions(trial: &mut Trial, sessions: usize) {
         })
         .await;
     back_up(trial).await;
-    delete(trial).await;
+    let deleted = trial.cold(async |driven| delete(&driven.session).await).await;
+    trial.record("Delete", Rpc, deleted);
 }
 
 pub(super) async fn of_workspace(trial: &mut Trial, files: usize) {
@@ -122,6 +123,15 @@ pub(super) async fn of_workspace(trial: &mut Trial, files: usize) {
     trial.record(feature, Rpc, rounds);
     let rounds = trial.program(&["run", &goal], "3 rounds").await;
     trial.record(feature, Run, rounds);
+
+    let vault = fs::read_dir(trial.host.setup.data_dir().join("checkpoints")).unwrap().next().unwrap();
+    let due = vault.unwrap().path().join("prune");
+    let pruned = trial.cold(async |driven| {
+        driven.session.call("session.delete", json!({})).await;
+        until("the pruning", async || !due.exists()).await;
+    });
+    let pruned = pruned.await;
+    trial.record("Delete a session, and prune its checkpoints", Rpc, pruned);
 }
 
 pub(super) async fn of_turn(trial: &mut Trial, feature: &'static str, prompt: &str) {
@@ -187,8 +197,6 @@ async fn back_up(trial: &mut Trial) {
     trial.record("Back up", Subcommand, sample);
 }
 
-async fn delete(trial: &mut Trial) {
-    let sample =
-        trial.cold(async |driven| drop(driven.session.call("session.delete", json!({})).await)).await;
-    trial.record("Delete", Rpc, sample);
+async fn delete(session: &Session) {
+    session.call("session.delete", json!({})).await;
 }

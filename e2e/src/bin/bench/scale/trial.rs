@@ -8,7 +8,8 @@ use goalpost_e2e::*;
 use crate::{Driven, inputs, peak_memory, sampled, timed};
 
 /// Of each feature that can be repeated.
-const PATIENCE: Duration = Duration::from_millis(400);
+const PATIENCE: Duration = Duration::from_millis(2000);
+const WRITER_PAUSE: Duration = Duration::from_millis(20);
 
 pub(super) struct Trial {
     pub host: Host,
@@ -90,6 +91,23 @@ impl Trial {
         self.host.restart().await;
         let mut driven = Driven::resume(&self.host, &self.session).await;
         (timed(work(&mut driven)).await, peak_memory(self.host.pid()))
+    }
+
+    /// Records the time of `work`, and that of the slowest of the commands that another session runs beside it.
+    pub async fn beside_a_writer(&mut self, features: [&'static str; 2], work: impl AsyncFnOnce(&Session)) {
+        let (other, mut slowest) = (self.host.new_session().await, 0.0_f64);
+        let sample = self.cold(async |driven| {
+            let write = async {
+                loop {
+                    slowest = slowest.max(timed(other.prompt("/goal")).await);
+                    tokio::time::sleep(WRITER_PAUSE).await;
+                }
+            };
+            tokio::select! { () = work(&driven.session) => {}, never = write => never }
+        });
+        let sample = sample.await;
+        self.record(features[0], Interface::Rpc, sample);
+        self.record(features[1], Interface::Rpc, (slowest, sample.1));
     }
 
     /// Times a method whose answer must hold `expected`. The answer is read, but not parsed.
