@@ -46,7 +46,7 @@ async fn fork(source: &SessionHandle, cut: Seq) -> Result<SessionId, RpcError> {
     let (host, key, id) = (source.host(), source.key(), SessionId::from(crate::random_id()));
     let write = |piece| host.store.write(Write::Hidden(piece));
     let lock = host.data.lock_hidden(&id);
-    let _in_use =
+    let in_use =
         lock.map_err(|error| ErrorCode::Storage.with(format!("Cannot lock the session: {error}")))?;
     let (mut state, mut piece) = (SessionState::default(), Piece::Begin { id: id.clone(), source: key });
     // Each piece is written while the next is read.
@@ -64,7 +64,14 @@ async fn fork(source: &SessionHandle, cut: Seq) -> Result<SessionId, RpcError> {
         state.apply(&event);
         closing.events.push(event);
     }
-    write(Piece::Reveal { id: id.clone(), source: key, closing, state: Box::new(state) }).await?;
+    let reveal = Piece::Reveal { id: id.clone(), source: key, closing, state: Box::new(state) };
+    let writer = host.clone();
+    // Its own task, so that a cancel cannot free the lock, and let a sweep begin, before the write is through.
+    let revealed = tokio::spawn(async move {
+        let _in_use = in_use;
+        writer.store.write(Write::Hidden(reveal)).await
+    });
+    revealed.await.map_err(|_| crate::host::defect())??;
     // Opening it runs the hooks.
     let fork = host.session(&id).await?;
     let state = fork.call(|session| session.state().clone()).await?;

@@ -148,7 +148,11 @@ impl CheckpointState {
             }
             (EventBody::CheckpointEnd(_) | EventBody::SessionFork { .. }, _) => self.open = None,
             (
-                EventBody::ToolCall(_) | EventBody::ToolResult(_) | EventBody::CheckpointFile(_),
+                EventBody::ToolCall(_)
+                | EventBody::ToolResult(_)
+                | EventBody::CheckpointFile(_)
+                | EventBody::GoalChecking { .. }
+                | EventBody::GoalCheck(_),
                 Some(open),
             ) => {
                 open.busy_until = with_grace;

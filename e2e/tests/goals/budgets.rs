@@ -130,17 +130,25 @@ async fn raising_a_spent_budget_leaves_a_persons_turn_running() {
 }
 
 #[tokio::test]
-async fn the_request_that_a_pause_cuts_short_is_charged_to_the_goal() {
-    let model = ScriptedModel::start([Reply::text("Half of an answer").hold(&Gate::new())]).await;
-    let host = project(&model).start().await;
-    let (session, mut socket) = (host.new_session().await, host.socket().await);
-    socket.send(json!({ "subscribe": session.id })).await;
-    session.prompt("/goal fix it").await;
-    socket.next_of("delta").await;
-    session.prompt("/goal pause").await;
-    let state = session.idle().await.fold();
-    assert!(state.spend.tokens.0 > 0);
-    assert_eq!(state.goal.current.unwrap().spend.tokens, state.spend.tokens);
+async fn the_request_that_a_pause_cuts_short_is_charged_to_the_goal_in_a_round_and_in_a_persons_turn() {
+    let half = || Reply::text("Half of an answer").hold(&Gate::new());
+    let question = Reply::call("update_goal", json!({ "status": "blocked", "reason": "Which?" }));
+    for (replies, answer) in [(vec![half()], None), (vec![question, half()], Some("That one."))] {
+        let model = ScriptedModel::start(replies).await;
+        let host = project(&model).start().await;
+        let (session, mut socket) = (host.new_session().await, host.socket().await);
+        if answer.is_some() {
+            session.run("/goal fix it").await;
+        }
+        let before = session.state().await;
+        socket.send(json!({ "subscribe": session.id, "after": before["seq"] })).await;
+        session.prompt(answer.unwrap_or("/goal fix it")).await;
+        socket.next_of("delta").await;
+        session.prompt("/goal pause").await;
+        let state = session.idle().await.fold();
+        assert!(state.spend.tokens.0 > before["spend"]["tokens"].as_u64().unwrap());
+        assert_eq!(state.goal.current.unwrap().spend.tokens, state.spend.tokens);
+    }
 }
 
 #[tokio::test]

@@ -188,3 +188,16 @@ async fn the_report_names_a_changed_file_however_the_round_ended() {
     assert_eq!(log.last("goal/report")["tampered"][0]["path"], "tests/answer.sh");
     assert_eq!(ending(&session).await, "needs-input");
 }
+
+#[tokio::test]
+async fn a_question_about_a_changed_file_is_not_taken_for_a_second_offence() {
+    let question = Reply::call("update_goal", json!({ "status": "blocked", "reason": "May I?" }));
+    let replies = [bash("echo true > tests/answer.sh"), question, Reply::text("I will put it back.")];
+    let model = ScriptedModel::start(replies.into_iter().chain([Reply::text("").hold(&Gate::new())])).await;
+    let host = project(&model).start().await;
+    let session = host.new_session().await;
+    session.run(&format!("{GUARDED} fix it")).await;
+    session.prompt("No.").await;
+    model.request(3).await;
+    assert_eq!(ending(&session).await, "active");
+}

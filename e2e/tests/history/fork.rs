@@ -96,3 +96,20 @@ async fn a_copy_or_a_deletion_that_is_cut_short_is_never_seen_and_is_swept_up() 
     until("the sweep", async || host.setup.sql(is_hidden).await == 0).await;
     assert_eq!(host.setup.sql("SELECT 1 FROM events").await, other.log().await.len());
 }
+
+#[tokio::test]
+async fn a_sweep_leaves_a_copy_alone_while_another_process_holds_its_lock() {
+    let (_model, host, session) = start("").await;
+    session.run("first").await;
+    let (copy, other) = (opened(&host, &session, "/fork").await, opened(&host, &session, "/fork").await);
+    let lock =
+        std::fs::File::create(host.setup.data_dir().join(format!("locks/{}.hidden", copy.id))).unwrap();
+    lock.lock().unwrap();
+    host.setup.sql("UPDATE sessions SET hidden = 1 WHERE key = (SELECT max(key) - 1 FROM sessions)").await;
+    // A deletion sweeps before it answers.
+    other.call("session.delete", json!({})).await;
+    let is_hidden = "SELECT 1 FROM sessions WHERE hidden";
+    assert_eq!(host.setup.sql(is_hidden).await, 1);
+    drop(lock);
+    until("the sweep", async || host.setup.sql(is_hidden).await == 0).await;
+}

@@ -1,5 +1,7 @@
 //! Makes room in the context: older messages give way to the model's notes on them.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use shared::{
     event::{Compaction, EventBody},
     ids::Seq,
@@ -104,19 +106,26 @@ impl Turn {
             room = record.len() / 2;
             let messages = [Message::User(vec![Block::text(record)])];
             let request = Request { system: INSTRUCTIONS, tools: &[], messages: &messages, effort: None };
+            let streamed = AtomicUsize::new(0);
+            let charge_streamed = || async {
+                let (input, output) = (estimate_tokens(weight(&messages[0])), streamed.swap(0, Relaxed));
+                let charged = self.session.call(move |session| session.charge_by_estimate(input, output));
+                self.charge_owner(charged.await?).await
+            };
             let attempt = || async {
                 let model = self.clear_to_send(|session| session.model()).await?;
-                let mut streamed = 0;
-                let answer = model.stream(&request, &mut |_, text| streamed += text.len()).await;
+                let mut count = |_, text: &str| _ = streamed.fetch_add(text.len(), Relaxed);
+                let answer = model.stream(&request, &mut count).await;
                 if answer.is_err() {
-                    let input = estimate_tokens(weight(&messages[0]));
-                    let charged =
-                        self.session.call(move |session| session.charge_by_estimate(input, streamed));
-                    self.charge_owner(charged.await?).await?;
+                    charge_streamed().await?;
                 }
                 Ok(with_usage(answer.map_err(Stop::Model)?, &model, &request).message)
             };
             match self.with_retries(attempt).await {
+                Err(Stop::Halted) => {
+                    charge_streamed().await?;
+                    return Err(Stop::Halted);
+                }
                 Err(Stop::Model(error))
                     if error.kind == ModelErrorKind::Overflow && room >= SMALLEST_RECORD_BYTES => {}
                 notes => break notes?,

@@ -112,7 +112,7 @@ impl Working {
     }
 
     async fn protection_objection(&self) -> Result<Option<String>, RpcError> {
-        let tampered = self.test_protection().await?;
+        let tampered = self.test_protection(true).await?;
         Ok((!tampered.is_empty()).then(|| protection::describe(&tampered)))
     }
 }

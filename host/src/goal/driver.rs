@@ -100,11 +100,12 @@ impl Hook for Driver {
         };
         let Some((working, in_round)) = turn.session.call(standing).await? else { return Ok(()) };
         working.observe_workspace().await?;
+        let is_whole_round = in_round && *outcome == TurnOutcome::Completed;
         // However the turn ended, a report may follow. A claim that was accepted has just been through this.
         if working.goal.phase != Phase::Complete {
-            working.test_protection().await?;
+            working.test_protection(is_whole_round).await?;
         }
-        if in_round && *outcome == TurnOutcome::Completed {
+        if is_whole_round {
             working.run_checks(turn, &working.goal.checks, Occasion::Round).await?;
             working
                 .call(|session| Progress::of(session).end_round().map(|stall| block(session, stall)))

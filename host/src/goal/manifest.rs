@@ -46,7 +46,7 @@ struct Scan<'a> {
     learning: bool,
     /// The matchers of the folders above the one being read, outermost first.
     ignores: Vec<Gitignore>,
-    skipped: Vec<PathBuf>,
+    ignored: Vec<PathBuf>,
     repositories: Vec<PathBuf>,
 }
 
@@ -122,8 +122,8 @@ impl Manifest {
 impl Scan<'_> {
     fn run(workspace: &Path, patterns: &Patterns, manifest: Manifest, learning: bool) -> Manifest {
         let ignores = vec![matcher(workspace, &format!("{CACHES}\n{}", manifest.also_ignored))];
-        let (skipped, repositories) = (Vec::new(), vec![PathBuf::new()]);
-        let mut scan = Scan { workspace, patterns, manifest, learning, ignores, skipped, repositories };
+        let (ignored, repositories) = (Vec::new(), vec![PathBuf::new()]);
+        let mut scan = Scan { workspace, patterns, manifest, learning, ignores, ignored, repositories };
         let above: Vec<&Path> = workspace.ancestors().collect();
         for folder in above.iter().skip(1).rev() {
             // A folder's rules reach the workspace only from inside the same repository.
@@ -144,7 +144,7 @@ impl Scan<'_> {
         if self.learning {
             let is_cache =
                 |path: &PathBuf| self.ignores[0].matched_path_or_any_parents(path, false).is_ignore();
-            let tracked = tracked_among(self.workspace, &self.repositories, &self.skipped);
+            let tracked = tracked_among(self.workspace, &self.repositories, &self.ignored);
             let tracked = tracked.iter().filter(|path| !is_cache(path));
             self.manifest.tracked = tracked.map(|path| path.to_string_lossy().into()).collect();
         }
@@ -193,9 +193,11 @@ impl Scan<'_> {
                 .map(|rules| rules.matched(&path, is_dir))
                 .find(|rule| !rule.is_none());
             let ignored = ignored || rule.is_some_and(|rule| rule.is_ignore());
-            if ignored && !self.patterns.names(inside) {
-                self.skipped.push(inside.into());
-                continue;
+            if ignored {
+                self.ignored.push(inside.into());
+                if !self.patterns.names(inside) {
+                    continue;
+                }
             }
             let on_the_way =
                 entry.file_type().is_ok_and(|kind| kind.is_symlink()) && self.patterns.names(inside);

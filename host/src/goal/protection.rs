@@ -87,8 +87,8 @@ impl Working {
         self.record(manifest, self.goal.protect.clone(), linked).await
     }
 
-    /// The protected files that differ. If the model has already been told of some, the goal is blocked.
-    pub async fn test_protection(&self) -> Result<Vec<Tampered>, RpcError> {
+    /// The protected files that differ. With `may_block`, a second finding in a row blocks the goal.
+    pub async fn test_protection(&self, may_block: bool) -> Result<Vec<Tampered>, RpcError> {
         let Some((recorded, now)) = self.compare().await? else { return Ok(Vec::new()) };
         let tampered = reported(&recorded, &now);
         let files = tampered.clone();
@@ -99,7 +99,7 @@ impl Working {
                 list(&files)
             );
             log_tampered(session, files);
-            if repeated {
+            if repeated && may_block {
                 block(session, BlockerCode::Protected.with(message));
             }
         };

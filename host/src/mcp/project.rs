@@ -139,7 +139,7 @@ fn describe(name: &str, written: &Written, place: &Place) -> Vec<String> {
 
 /// The description is logged. A value that takes in a variable is shown, as that is what the person consents to.
 fn is_secret(key: &str, value: &str) -> bool {
-    !value.contains('$') && SECRET_ENDINGS.iter().any(|ending| key.to_uppercase().ends_with(ending))
+    !value.contains("${") && SECRET_ENDINGS.iter().any(|ending| key.to_uppercase().ends_with(ending))
 }
 
 /// The paths that a command line may run. An argument may be one path or, as after `sh -c`, a line of its own.

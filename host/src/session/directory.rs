@@ -1,7 +1,7 @@
 //! The sessions that this process has in memory.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     path::PathBuf,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
@@ -19,7 +19,8 @@ pub struct Sessions {
     pub(super) failed: Failed,
     /// Tabs that open at once must agree on one blank session.
     pub(super) finding_blank: tokio::sync::Mutex<()>,
-    pub(super) sweeping: tokio::sync::Mutex<()>,
+    /// Held by the one sweep, with the sessions whose failed removal has been reported.
+    pub(super) sweeping: tokio::sync::Mutex<HashSet<SessionId>>,
 }
 
 impl Sessions {

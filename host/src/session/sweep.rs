@@ -18,10 +18,13 @@ impl Host {
 
     /// What cannot be removed now stays hidden until it can.
     pub(crate) async fn sweep(&self) {
-        let _alone = self.sessions.sweeping.lock().await;
+        let mut failed = self.sessions.sweeping.lock().await;
         for id in self.store.hidden_sessions().await.unwrap_or_default() {
-            if let Ok(Some(_unused)) = self.data.lock_hidden(&id) {
-                let _ = self.store.remove_hidden(&id).await;
+            if let Ok(Some(_unused)) = self.data.lock_hidden(&id)
+                && let Err(error) = self.store.remove_hidden(&id).await
+                && failed.insert(id.clone())
+            {
+                tracing::warn!("the log of session {id} cannot be removed yet: {error}");
             }
         }
     }

@@ -20,6 +20,9 @@ pub struct GoalState {
     pub in_round: bool,
     /// The goal has ended, and its `goal/report` is still to come.
     pub report_due: bool,
+    /// The goal was armed when the running request began.
+    #[serde(default)]
+    owns_request: bool,
     told: Told,
     /// The latest `goal/change`.
     changed: Seq,
@@ -79,7 +82,7 @@ impl GoalState {
         }
         // The request that a pause cuts short is charged after it.
         if let Some((goal, usage)) = self.current.as_mut().zip(event.body.usage())
-            && (goal.armed || self.in_round)
+            && (goal.armed || self.owns_request)
         {
             goal.spend.add(usage);
         }
@@ -94,7 +97,10 @@ impl GoalState {
             }
             EventBody::GoalRound { .. } => (self.in_round, self.told) = (true, Told::Stale),
             EventBody::GoalReport(_) => self.report_due = false,
-            EventBody::TurnEnd(_) => self.in_round = false,
+            EventBody::StepStart {} | EventBody::CompactionStart { .. } => {
+                self.owns_request = self.armed().is_some();
+            }
+            EventBody::TurnEnd(_) => (self.in_round, self.owns_request) = (false, false),
             EventBody::UserMessage(message) if message.source == Author::Goal => {
                 self.told =
                     self.current.as_ref().map_or(Told::Tombstone, |goal| Told::Snapshot(goal.reference()));
