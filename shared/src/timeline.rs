@@ -1,5 +1,7 @@
 //! Which events still belong to the conversation after rewinds. The log itself never loses one.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use crate::ids::Seq;
@@ -32,16 +34,25 @@ impl Timeline {
     }
 
     pub fn keeps(&self, seq: Seq) -> bool {
-        let mut end = Seq(u64::MAX);
+        self.gap_at(seq).is_none()
+    }
+
+    /// The stretch around `seq` that a rewind dropped. It ends at that rewind.
+    pub fn gap_at(&self, seq: Seq) -> Option<Range<Seq>> {
+        let mut gap = Seq(u64::MAX)..Seq(u64::MAX);
         for rewind in self.0.iter().rev() {
-            if rewind.at < end {
+            if rewind.at < gap.start {
                 if seq >= rewind.at {
                     break;
                 }
-                end = rewind.to;
+                gap = rewind.to..rewind.at;
             }
         }
-        seq < end
+        gap.contains(&seq).then_some(gap)
+    }
+
+    pub fn drops_all(&self, stretch: &Range<Seq>) -> bool {
+        self.gap_at(stretch.start).is_some_and(|gap| stretch.end <= gap.end)
     }
 }
 
@@ -59,5 +70,6 @@ mod tests {
         assert_eq!(kept_after(5, 3), [1, 2, 5, 6, 7, 8, 9]);
         assert_eq!(kept_after(7, 6), [1, 2, 5, 7, 8, 9]);
         assert_eq!(kept_after(8, 5), [1, 2, 3, 4, 8, 9]);
+        assert_eq!(timeline.gap_at(Seq(6)), Some(Seq(5)..Seq(8)));
     }
 }

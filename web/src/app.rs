@@ -7,7 +7,7 @@ use shared::{
     ids::SessionId,
     rpc::{
         ErrorCode,
-        session::{GetHostInfo, HostInfo, OpenedSession, SessionSummary},
+        session::{GetHostInfo, HostInfo, OpenedSession, SessionSummary, View},
     },
     units::UnixMillis,
 };
@@ -114,6 +114,10 @@ impl App {
         self.session.get_value().filter(|session| session.is_open())
     }
 
+    pub fn has_view(self, view: View) -> bool {
+        self.info.read().as_ref().is_some_and(|info| !info.without.contains(&view))
+    }
+
     pub fn follow_address(self) {
         match route::current_session() {
             Some(id) => self.screen.set(Screen::Session(id)),
@@ -125,9 +129,8 @@ impl App {
     pub fn open(self, id: SessionId) {
         match route::current_session() {
             None if route::current_path() == route::GOALS => route::push_address(&route::path_of(&id)),
-            None => route::replace_address(&route::path_of(&id)),
             Some(current) if current != id => route::push_address(&route::path_of(&id)),
-            Some(_) => {}
+            _ => route::replace_address(&route::path_of(&id)),
         }
         self.drawer.set(false);
         self.screen.set(Screen::Session(id));

@@ -13,9 +13,7 @@ use crate::{
 };
 
 pub fn has_goal(session: Session) -> bool {
-    let is_composed =
-        session.app.info.read().as_ref().is_some_and(|info| !info.without.contains(&View::Goal));
-    is_composed && session.state.read().goal.current.is_some()
+    session.app.has_view(View::Goal) && session.state.read().goal.current.is_some()
 }
 
 /// What sits between the transcript and the composer.

@@ -66,6 +66,25 @@ async fn a_link_far_back_loads_only_what_is_near_it_and_later_work_does_not_dist
 }
 
 #[tokio::test]
+async fn a_long_rewound_stretch_is_not_loaded_until_a_redo_brings_it_back() {
+    let model = ScriptedModel::responding(|seen| Reply::text(format!("answer {}", seen.index))).await;
+    let host = Host::with(&model).await;
+    let session = session_of(&host, 300).await;
+    session.prompt("/rewind 3").await;
+    let page = Page::open_at(&host, &format!("/s/{}?at=1000", session.id)).await;
+    page.shows("[data-found]", "rewound to here").await;
+    page.lacks(JUMP).await;
+    page.reads(USER, &["question 0", "question 1"]).await;
+    let pages = "return performance.getEntriesByType('resource').filter(it => it.name.endsWith('session.history')).length";
+    assert!(page.eval(pages, ()).await.as_u64().unwrap() <= 2);
+
+    session.prompt("/redo").await;
+    page.holds("document.querySelector('[data-transcript]').textContent.includes('answer 299')").await;
+    page.holds(&format!("({VIEWPORT}.scrollTop = 0, document.querySelectorAll('{USER}').length == 300)"))
+        .await;
+}
+
+#[tokio::test]
 async fn a_link_to_an_old_event_loads_scrolls_to_and_marks_its_row() {
     let model = ScriptedModel::responding(|seen| Reply::text(format!("answer {}", seen.index))).await;
     let host = Host::with(&model).await;

@@ -51,11 +51,6 @@ fn joined(first: &str, second: &str) -> String {
     format!("{first}{gap}{second}")
 }
 
-pub fn forget_draft(session: &SessionId) {
-    Storage::Local.set(&storage_key(session), "");
-    images::keep(session, &[]);
-}
-
 impl Draft {
     pub fn new(session: &SessionId) -> Self {
         let draft = Self {
@@ -145,6 +140,16 @@ impl App {
             Storage::Local.set(&key, &joined(text, &Storage::Local.get(&key).unwrap_or_default()));
             images::keep(id, &[images::kept(id), added].concat());
         }
+    }
+
+    pub fn forget_draft(self, id: &SessionId) {
+        // An open draft would store itself again as its screen goes.
+        if let Some(Session { draft, .. }) = self.if_open(id) {
+            draft.dismiss();
+            draft.set(String::new());
+        }
+        Storage::Local.set(&storage_key(id), "");
+        images::keep(id, &[]);
     }
 
     /// Adds `text`, and the images of a prompt that was not taken.

@@ -3,13 +3,16 @@
 use leptos::{ev, html, prelude::*, task::spawn_local};
 use shared::{
     ids::SessionId,
-    message::{Block, ImageType, MAX_IMAGE_MIB},
+    message::{Block, ImageType, MAX_IMAGE_MIB, Part},
+    rpc::session::GetBlob,
 };
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{File, FileList, FileReader};
 
 use crate::{
+    app::App,
     markup::{div, live},
+    rpc::Failure,
     session::Session,
     storage::Storage,
     text,
@@ -27,6 +30,20 @@ pub fn kept(session: &SessionId) -> Vec<Block> {
 pub fn keep(session: &SessionId, images: &[Block]) {
     let json = serde_json::to_string(images).ok().filter(|_| !images.is_empty());
     Storage::Tab.set(&key(session), &json.unwrap_or_default());
+}
+
+impl App {
+    /// The images of a logged message, to send again.
+    pub async fn images_of(self, content: &[Part]) -> Result<Vec<Block>, Failure> {
+        let mut images = Vec::new();
+        for part in content {
+            if let Part::Image { media_type, blob } = part {
+                let data = self.call(GetBlob { blob: blob.clone() }).await?.data;
+                images.push(Block::Image { media_type: *media_type, data });
+            }
+        }
+        Ok(images)
+    }
 }
 
 /// Whether there were any files.

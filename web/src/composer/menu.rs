@@ -132,6 +132,8 @@ impl Menu {
             "ArrowDown" => self.select(selected.map_or(0, |index| (index + 1) % offered.len())),
             "ArrowUp" => self.select((selected.unwrap_or(0) + offered.len() - 1) % offered.len()),
             "Escape" => self.close(),
+            // What is on show belongs to an earlier word.
+            "Tab" if selected.is_none() && self.is_asking.get_value() => {}
             "Tab" => self.complete(&offer.word),
             "Enter" if selected.is_some() && !is_whole => self.complete(&offer.word),
             _ => return false,

@@ -13,7 +13,7 @@ use shared::{compose, event::PromptMode, rpc::session::Cancel};
 
 use self::menu::Menu;
 pub use self::{
-    draft::{Draft, Problem, forget_draft},
+    draft::{Draft, Problem},
     recall::Recall,
 };
 use crate::{

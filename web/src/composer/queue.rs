@@ -4,8 +4,8 @@ use leptos::{prelude::*, task::spawn_local};
 use shared::{
     event::PromptMode,
     ids::Seq,
-    message::{Block, Part, text_of},
-    rpc::session::{GetBlob, ReleaseQueue, RemoveQueued},
+    message::{Part, text_of},
+    rpc::session::{ReleaseQueue, RemoveQueued},
     state::QueuedPrompt,
 };
 
@@ -55,12 +55,7 @@ fn entry(session: Session, QueuedPrompt { seq, mode, content }: QueuedPrompt) ->
 fn take_back(session: Session, queued: Seq, content: Vec<Part>) {
     let (app, id) = (session.app, session.id());
     let taking = async move {
-        let mut images = Vec::new();
-        for part in content.clone() {
-            if let Part::Image { media_type, blob } = part {
-                images.push(Block::Image { media_type, data: app.call(GetBlob { blob }).await?.data });
-            }
-        }
+        let images = app.images_of(&content).await?;
         app.call(RemoveQueued { session_id: id.clone(), queued }).await.map(|_| {
             app.add_to_draft(&id, &text_of(&content), images);
             super::focus();

@@ -1,5 +1,7 @@
 //! The files that a session or one of its turns changed. A file's diff is fetched when it is opened.
 
+use std::collections::HashMap;
+
 use leptos::prelude::*;
 use shared::{
     checkpoint::{ChangeKind, FileChange},
@@ -47,18 +49,13 @@ pub fn changes(session: Session, turn: Option<u64>) -> AnyView {
             .map(|file| file.path.clone())
             .collect()
     };
+    let by_path = memo(move || {
+        let files = changes.get().into_iter().flat_map(|changes| changes.files);
+        files.map(|file| (file.path.clone(), file)).collect::<HashMap<_, _>>()
+    });
     let file = move |path: String| {
         let path = StoredValue::new(path);
-        let line = move || {
-            let changes = changes.read();
-            maybe(
-                changes
-                    .iter()
-                    .flat_map(|changes| &changes.files)
-                    .find(|file| file.path == *path.read_value())
-                    .map(file_line),
-            )
-        };
+        let line = move || maybe(by_path.read().get(&*path.read_value()).map(file_line));
         let patch = move || {
             let change = current(session, turn, Some(path.get_value()));
             let draw = move || maybe(change.get().map(|change| clamped(change.patch, diff::lines)));

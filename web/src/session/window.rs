@@ -1,5 +1,7 @@
 //! The stretch of the log that the transcript holds. It grows a page at a time, or starts over somewhere far away.
 
+use std::ops::Range;
+
 use leptos::prelude::*;
 use shared::{
     event::Event,
@@ -19,6 +21,8 @@ pub struct Window {
     pub older: RwSignal<Option<Seq>>,
     /// The newest loaded event, while there are newer ones. Until they are loaded, live events add no rows.
     pub newer: RwSignal<Option<Seq>>,
+    /// Rewound stretches between the two that were not loaded, as they have no rows.
+    skipped: StoredValue<Vec<Range<Seq>>>,
     loading: StoredValue<bool>,
 }
 
@@ -27,9 +31,11 @@ impl Window {
         self.newer.read().is_none()
     }
 
-    fn adjoins(self, first: Seq, last: Seq) -> bool {
-        self.older.get_untracked().is_none_or(|oldest| last.next() >= oldest)
-            && self.newer.get_untracked().is_none_or(|newest| first <= newest.next())
+    /// What lies between the window and a page that does not adjoin it.
+    fn distance_to(self, first: Seq, last: Seq) -> Option<Range<Seq>> {
+        let above = self.older.get_untracked().map(|oldest| last.next()..oldest);
+        let below = self.newer.get_untracked().map(|newest| newest.next()..first);
+        above.into_iter().chain(below).find(|between| !between.is_empty())
     }
 }
 
@@ -37,16 +43,28 @@ impl Session {
     /// `before_adding` runs while the rows are still as they were.
     pub fn load_older(self, before_adding: impl FnOnce() + 'static) {
         if let Some(oldest) = self.window.older.get_untracked() {
-            self.load_page(Some(oldest), PAGE, Box::new(before_adding));
+            let before = self.gap_to_skip(oldest).map_or(oldest, |gap| gap.start);
+            self.load_page(Some(before), PAGE, Box::new(before_adding));
         }
     }
 
     /// The next page, or the last one for a reader who wants to follow.
     pub fn load_newer(self) {
         if let Some(newest) = self.window.newer.get_untracked() {
-            let end = Seq(newest.next().0 + u64::from(PAGE));
+            let start =
+                self.gap_to_skip(newest).map_or(newest.next().0, |gap| gap.end.0 - u64::from(CONTEXT));
+            let end = Seq(start + u64::from(PAGE));
             self.load_page((!self.following.get_untracked()).then_some(end), PAGE, Box::new(|| ()));
         }
+    }
+
+    /// The last events of a gap are loaded all the same: the row of the rewind's own command begins there.
+    fn gap_to_skip(self, edge: Seq) -> Option<Range<Seq>> {
+        self.state
+            .read_untracked()
+            .timeline
+            .gap_at(edge)
+            .filter(|gap| edge.0 + u64::from(CONTEXT) < gap.end.0)
     }
 
     /// Whether an event's row is loaded. If not, that is begun, and an effect that asks runs again once it is.
@@ -77,9 +95,13 @@ impl Session {
     pub(super) fn add_page(self, History { events, has_more }: &History, is_first: bool) {
         let (Some(first), Some(last)) = (events.first(), events.last()) else { return };
         let (window, cursor) = (self.window, self.cursor.get_value());
-        let starts_over = is_first || !window.adjoins(first.seq, last.seq);
+        let distance = window.distance_to(first.seq, last.seq);
+        let has_rows = |between| !self.state.read_untracked().timeline.drops_all(between);
+        let starts_over = is_first || distance.as_ref().is_some_and(has_rows);
         if starts_over {
-            self.transcript.write().clear();
+            self.forget_rows();
+        } else {
+            window.skipped.write_value().extend(distance);
         }
         if starts_over || window.older.get_untracked().is_some_and(|oldest| first.seq < oldest) {
             window.older.set(has_more.then_some(first.seq));
@@ -93,8 +115,20 @@ impl Session {
     }
 
     pub(super) fn add_live(self, events: &[Event]) {
+        let is_back = |skipped| !self.state.read_untracked().timeline.drops_all(skipped);
+        if self.window.skipped.read_value().iter().any(is_back) {
+            self.forget_rows();
+            self.window.older.set(events.first().map(|first| first.seq));
+            self.window.newer.set(None);
+            self.following.set(true);
+        }
         self.recall.note(events);
         self.add_rows(if self.window.newer.read_untracked().is_none() { events } else { &[] });
+    }
+
+    fn forget_rows(self) {
+        self.transcript.write().clear();
+        self.window.skipped.write_value().clear();
     }
 
     fn add_rows(self, events: &[Event]) {

@@ -3,6 +3,7 @@
 mod list;
 mod outline;
 mod search;
+mod summaries;
 
 use std::path::Path;
 
@@ -55,7 +56,7 @@ pub fn sidebar(app: App) -> AnyView {
             crate::composer::focus();
         }
     };
-    let has_goals = move || app.info.read().as_ref().is_some_and(|info| !info.without.contains(&View::Goal));
+    let has_goals = move || app.has_view(View::Goal);
     let goals = move || {
         let words = vec![icon(Icon::POSTS), span("", text::all_goals())].into_any();
         link("item", route::GOALS.into(), words, Box::new(move || app.visit(route::GOALS)))

@@ -4,8 +4,8 @@ use leptos::{prelude::*, task::spawn_local};
 use shared::{
     command::Client,
     ids::{Seq, SessionId},
-    message::{Block, Part, text_of},
-    rpc::session::{GetBlob, Prompt},
+    message::{Part, text_of},
+    rpc::session::Prompt,
 };
 
 use super::rows::parts;
@@ -23,10 +23,11 @@ impl Session {
     /// Runs a command that a button stands for. The draft is left alone.
     pub fn run_command(self, line: String) {
         self.draft.show(None);
-        self.following.set(true);
         self.request(Prompt::text(self.id(), line, Client::Web), move |answer| {
-            if let Some(session) = answer.and_then(|answer| answer.command?.open) {
-                self.app.open(session);
+            let Some(answer) = answer else { return };
+            match answer.command.and_then(|command| command.open) {
+                Some(session) => self.app.open(session),
+                None => self.following.set(true),
             }
         });
     }
@@ -102,11 +103,13 @@ fn editor(session: Session, original: Vec<Part>, editing: RwSignal<Option<u64>>)
             return;
         }
         session.draft.show(None);
-        session.following.set(true);
         let id = session.id();
         let resent = resend(session.app, id.clone(), turn, text.clone(), original.clone());
         spawn_local(async move {
-            let Err(failure) = resent.await else { return };
+            let Err(failure) = resent.await else {
+                session.following.try_set(true);
+                return;
+            };
             // Once the editor is gone, the draft is the only place left for the text.
             if sending.try_set_value(false).is_some() {
                 session.app.add_to_draft(&id, &text, Vec::new());
@@ -150,11 +153,7 @@ async fn resend(
     original: Vec<Part>,
 ) -> Result<(), Failure> {
     let mut prompt = Prompt { literal: true, ..Prompt::text(session.clone(), text, Client::Web) };
-    for part in original {
-        if let Part::Image { media_type, blob } = part {
-            prompt.content.push(Block::Image { media_type, data: app.call(GetBlob { blob }).await?.data });
-        }
-    }
+    prompt.content.extend(app.images_of(&original).await?);
     app.call(Prompt::text(session, format!("/rewind {turn}"), Client::Web)).await?;
     app.call(prompt).await.map(drop)
 }

@@ -83,13 +83,16 @@ impl Scroll {
         let Some(viewport) = self.viewport.try_get_untracked().flatten() else { return };
         let (top, last_top) = (viewport.scroll_top(), self.last_top.get_value());
         let (below, following) = (below(&viewport), self.session.following);
-        let is_at_end = below <= AT_END && untrack(|| self.session.window.reaches_end());
         if top < last_top && below > 1 && following.get_untracked() {
             following.set(false);
-        } else if top > last_top && is_at_end && !following.get_untracked() {
+        } else if top > last_top && self.is_at_end(&viewport) && !following.get_untracked() {
             following.set(true);
         }
         self.arrive(&viewport);
+    }
+
+    fn is_at_end(self, viewport: &Element) -> bool {
+        below(viewport) <= AT_END && untrack(|| self.session.window.reaches_end())
     }
 
     fn arrive(self, viewport: &Element) {
@@ -106,12 +109,12 @@ impl Scroll {
         }
     }
 
-    /// Puts a row near the top of the view, and keeps it there.
+    /// Puts a row near the top of the view, and keeps it there unless the end is in view too.
     pub fn show(self, row: &Element) {
         let Some(viewport) = self.viewport.try_get_untracked().flatten() else { return };
-        self.session.following.set(false);
         self.held.set_value(None);
         row.scroll_into_view();
+        self.session.following.set(self.is_at_end(&viewport));
         self.last_top.set_value(viewport.scroll_top());
     }
 

@@ -20,7 +20,8 @@ pub fn follow_address(session: Session, scroll: Scroll) {
         sought.set(in_address());
     });
     effect(move || {
-        let Some(at) = sought.get() else { return };
+        let Some(at) = sought.get().filter(|_| !session.app.lost.get()) else { return };
+        let at = session.state.read_untracked().timeline.gap_at(at).map_or(at, |gap| gap.end);
         session.following.set(false);
         if session.reach(at) {
             *sought.write_untracked() = None;
@@ -34,7 +35,7 @@ fn in_address() -> Option<Seq> {
     query.get("at")?.parse().ok().map(Seq)
 }
 
-/// An event with no row, as after a rewind, gives the next row.
+/// An event with no row gives the next row.
 fn row_of(session: Session, scroll: Scroll, at: Seq) -> Option<Element> {
     let (transcript, rows) = (session.transcript.try_read_untracked()?, scroll.rows.try_get_untracked()??);
     let own = transcript.nodes().position(|node| node.anchor.seq == at || node.last == at);
