@@ -59,7 +59,7 @@ impl Page {
     }
 
     async fn events(&self, url: &str) -> Option<String> {
-        let body = json!({ "sessionId": url.split_once("/s/")?.1, "limit": u32::MAX });
+        let body = json!({ "sessionId": url.split_once("/s/")?.1.split('?').next(), "limit": u32::MAX });
         self.api.request("session.history").json(&body).send().await.ok()?.text().await.ok()
     }
 }

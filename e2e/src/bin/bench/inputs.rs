@@ -151,7 +151,7 @@ async fn multiply(host: &mut Host, times: usize, copy: &str) {
             AND (body GLOB '{{"type":"user/message"*' OR body GLOB '{{"type":"assistant/message"*') AND text != '';
         COMMIT"#
     );
-    let file = host.setup.data_dir().join("goalpost.db");
+    let file = host.setup.database();
     let mut database = SqliteConnectOptions::new().filename(file).connect().await.unwrap();
     sqlx::raw_sql(AssertSqlSafe(script)).execute(&mut database).await.unwrap();
     database.close().await.unwrap();

@@ -105,6 +105,11 @@ impl Opencode {
     pub fn access(&self) -> (&str, &str) {
         (&self.server.url, &self.server.password)
     }
+
+    /// An unread stream of events would be one more client to serve.
+    pub fn stop_listening(&mut self) {
+        self.events = None;
+    }
 }
 
 impl Agent for Opencode {
@@ -156,7 +161,7 @@ impl Agent for Opencode {
     }
 
     async fn stop(&mut self) {
-        self.events = None;
+        self.stop_listening();
         kill_process(Pid::from_raw(self.pid().cast_signed()).unwrap(), Signal::TERM).unwrap();
         self.server.process.wait().await.unwrap();
     }

@@ -50,6 +50,9 @@ async fn cold(host: &Host, path: &str, selector: &str) -> (Page, f64) {
 }
 
 async fn visit_cold(host: &Host, page: &Page, address: &str, selector: &str) -> f64 {
+    // opencode's page would fetch from the internet. Both pages get the same treatment.
+    page.devtools("Network.enable", json!({})).await;
+    page.devtools("Network.setBlockedURLs", json!({ "urls": ["https://*"] })).await;
     // Another origin, so that the browser has started up but has cached nothing of the page.
     page.visit_address(&host.url("/healthz").replace("127.0.0.1", "localhost")).await;
     // Chromium goes on starting for a while, on the same cores.

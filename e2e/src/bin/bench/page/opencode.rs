@@ -9,7 +9,7 @@ use super::{LAST_WORD, Stream, after_enter_in, load_of, markdown_model, visit_co
 use crate::{
     agents::{Agent, Opencode},
     inputs::kilobyte,
-    sampled,
+    middle, sampled,
 };
 
 const COMPOSER: &str = "[data-component=prompt-input][contenteditable=true]";
@@ -43,13 +43,22 @@ pub async fn measure(host: &Host, turns: usize) -> Figures {
 async fn stream(host: &Host) -> Stream {
     let model = markdown_model().await;
     let mut agent = Opencode::start(Opencode::new_home(&model)).await;
-    let session = agent.create().await;
-    let (page, _) = cold(host, &agent, &session, COMPOSER).await;
-    // Its composer is drawn before its models have come.
-    tokio::time::sleep(Duration::from_secs(2)).await;
-    let test = format!("document.querySelector('{ANSWER}')?.textContent.includes('{LAST_WORD}')");
-    let stream = after_enter_in(&page, COMPOSER, "Go", &test).await;
-    leave(page).await;
+    let warm_up = [agent.create().await];
+    agent.turns(&warm_up, "Go").await;
+    let mut tasks = Vec::new();
+    let time = sampled(PATIENCE, async || {
+        let session = agent.create().await;
+        agent.stop_listening();
+        let (page, _) = cold(host, &agent, &session, COMPOSER).await;
+        // Its composer is drawn before its models have come.
+        tokio::time::sleep(Duration::from_secs(2)).await;
+        let test = format!("document.querySelector('{ANSWER}')?.textContent.includes('{LAST_WORD}')");
+        let (time, task) = after_enter_in(&page, COMPOSER, "Go", &test).await;
+        leave(page).await;
+        tasks.push(task);
+        time
+    });
+    let stream = (time.await, middle(tasks));
     agent.stop().await;
     stream
 }
@@ -64,8 +73,6 @@ async fn cold(host: &Host, agent: &Opencode, session: &str, selector: &str) -> (
     let page = Page::in_new_browser(host).await;
     let (origin, password) = agent.access();
     let authorization = format!("Basic {}", BASE64_STANDARD.encode(format!("opencode:{password}")));
-    page.devtools("Network.enable", json!({})).await;
-    page.devtools("Network.setBlockedURLs", json!({ "urls": ["https://*"] })).await;
     page.devtools("Network.setExtraHTTPHeaders", json!({ "headers": { "authorization": authorization } }))
         .await;
     let folder = BASE64_URL_SAFE_NO_PAD.encode(agent.home().workspace().to_str().unwrap());

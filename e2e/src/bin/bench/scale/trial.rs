@@ -1,7 +1,7 @@
 //! One input in one data folder, and the figures taken on it. Every sample has a new process, so that it
 //! is cold and its peak memory is its own.
 
-use std::{fmt, time::Duration};
+use std::{cell::Cell, fmt, time::Duration};
 
 use goalpost_e2e::*;
 
@@ -95,19 +95,26 @@ impl Trial {
 
     /// Records the time of `work`, and that of the slowest of the commands that another session runs beside it.
     pub async fn beside_a_writer(&mut self, features: [&'static str; 2], work: impl AsyncFnOnce(&Session)) {
-        let (other, mut slowest) = (self.host.new_session().await, 0.0_f64);
-        let sample = self.cold(async |driven| {
+        let (other, mut slowest, mut millis) = (self.host.new_session().await, 0.0_f64, 0.0);
+        let both = self.cold(async |driven| {
+            // Its first command also opens it.
+            other.prompt("/goal").await;
+            let is_done = Cell::new(false);
+            let work = async {
+                millis = timed(work(&driven.session)).await;
+                is_done.set(true);
+            };
             let write = async {
-                loop {
+                while !is_done.get() {
                     slowest = slowest.max(timed(other.prompt("/goal")).await);
                     tokio::time::sleep(WRITER_PAUSE).await;
                 }
             };
-            tokio::select! { () = work(&driven.session) => {}, never = write => never }
+            tokio::join!(work, write);
         });
-        let sample = sample.await;
-        self.record(features[0], Interface::Rpc, sample);
-        self.record(features[1], Interface::Rpc, (slowest, sample.1));
+        let (_, peak) = both.await;
+        self.record(features[0], Interface::Rpc, (millis, peak));
+        self.record(features[1], Interface::Rpc, (slowest, peak));
     }
 
     /// Times a method whose answer must hold `expected`. The answer is read, but not parsed.
