@@ -165,15 +165,13 @@ async fn the_only_copy_of_a_renamed_ignored_file_is_not_removed_unasked() {
 
 #[tokio::test]
 async fn a_file_that_was_moved_out_of_the_ignored_ones_is_not_removed_unasked() {
-    let script = "printf '.env\\ndata/' > .gitignore; mkdir data; echo key > .env; echo rows > data/raw; echo a | tee a c; sleep 0.1";
+    let script = "printf '.env\\ndata/' > .gitignore; mkdir data; echo key > .env; echo rows > data/raw; echo a > a; sleep 0.1";
     let (_model, host, session) = start(script).await;
     session.run("$ mv a b; cp .env copy").await;
     session.prompt("/undo").await;
-    session.run("$ mv c d; echo more >> d").await;
-    session.prompt("/undo").await;
     session.run("$ mv .env .env.bak; echo other > .env; mv data/raw raw").await;
     has(refusal(&session, "/undo").await, "Changed since:\n  .env.bak\n  raw\n");
-    assert_eq!(sh(&host, "cat a c .env.bak raw | xargs"), "a a key rows");
+    assert_eq!(sh(&host, "cat a .env.bak raw | xargs"), "a key rows");
 }
 
 #[tokio::test]

@@ -85,6 +85,23 @@ async fn a_long_rewound_stretch_is_not_loaded_until_a_redo_brings_it_back() {
 }
 
 #[tokio::test]
+async fn a_rewind_to_a_first_turn_that_a_command_began_leaves_nothing_above_it() {
+    let model = ScriptedModel::responding(|_| Reply::text("An answer.")).await;
+    let host = Host::with(&model).await;
+    for first in ["Hello", "/review"] {
+        let session = host.new_session().await;
+        for prompt in [first].into_iter().chain(["More"; 20]) {
+            session.run(prompt).await;
+        }
+        session.prompt("/rewind 1").await;
+        let page = Page::open_at(&host, &format!("/s/{}", session.id)).await;
+        page.shows(ROWS, "rewound to here").await;
+        page.lacks(".older").await;
+        page.counts(ROWS, 2).await;
+    }
+}
+
+#[tokio::test]
 async fn a_link_to_an_old_event_loads_scrolls_to_and_marks_its_row() {
     let model = ScriptedModel::responding(|seen| Reply::text(format!("answer {}", seen.index))).await;
     let host = Host::with(&model).await;

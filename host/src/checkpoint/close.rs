@@ -2,7 +2,6 @@
 
 use std::{
     collections::{BTreeMap, HashSet},
-    fs::Metadata,
     path::{Path, PathBuf},
 };
 
@@ -13,7 +12,7 @@ use shared::{
 
 use super::{
     CheckpointError, Vault, disk,
-    doubt::{Work, changed_at, existed_before, nearest, was_written_since},
+    doubt::{Work, changed_at, existed_before, nearest},
     ledger::Unended,
     notes::Notes,
     tree::{self, Source},
@@ -69,17 +68,13 @@ pub(super) fn close(
     let (before, after) = (vault.amend(&start.snapshot, old)?, vault.amend(&now, new)?);
     let differences = vault.differences(&before, &after)?;
     let saved: HashSet<_> = differences.iter().map(|change| &change.old).collect();
-    let any_deleted = differences.iter().any(|change| change.new.is_none());
     let is_doubtful = |change: &&tree::Difference| {
         let is_after = |time: UnixMillis| {
             nearest(&vault.workspace, &change.path).is_some_and(|file| changed_at(&file) > time.0)
         };
-        let may_be_saved = |file: &Metadata| {
-            saved.contains(&change.new) || (any_deleted && was_written_since(file, *opened))
-        };
         let was_moved_in = || {
-            nearest(&vault.workspace, &change.path)
-                .is_some_and(|file| existed_before(&file, *opened) && !may_be_saved(&file))
+            !saved.contains(&change.new)
+                && nearest(&vault.workspace, &change.path).is_some_and(|file| existed_before(&file, *opened))
         };
         // A new file may be a lost or ignored one under another name, and so its only copy.
         (change.old.is_none() && (any_lost || was_moved_in()))

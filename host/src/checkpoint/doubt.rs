@@ -6,7 +6,7 @@ use std::{
     fs::{self, Metadata},
     os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
-    time::{Duration, SystemTime, UNIX_EPOCH},
+    time::{Duration, UNIX_EPOCH},
 };
 
 use shared::units::UnixMillis;
@@ -71,15 +71,8 @@ fn tick(file: &Metadata) -> u64 {
 
 /// Under whatever name. Not every file system knows when a file was made.
 pub(super) fn existed_before(file: &Metadata, time: UnixMillis) -> bool {
-    file.created().or_else(|_| file.modified()).is_ok_and(|made| made < earliest_stamp(file, time))
-}
-
-pub(super) fn was_written_since(file: &Metadata, time: UnixMillis) -> bool {
-    file.modified().is_ok_and(|written| written >= earliest_stamp(file, time))
-}
-
-fn earliest_stamp(file: &Metadata, time: UnixMillis) -> SystemTime {
-    UNIX_EPOCH + Duration::from_millis(time.0.saturating_sub(tick(file)))
+    let limit = UNIX_EPOCH + Duration::from_millis(time.0.saturating_sub(tick(file)));
+    file.created().or_else(|_| file.modified()).is_ok_and(|made| made < limit)
 }
 
 /// In Unix milliseconds.

@@ -1,5 +1,7 @@
 //! Every unfinished goal, across sessions.
 
+use std::collections::{HashMap, HashSet};
+
 use leptos::{prelude::*, task::spawn_local};
 use shared::{
     goal::Goal,
@@ -16,21 +18,33 @@ use crate::{
     markup::{div, keyed, live, maybe, paragraph, session_link, when},
     reactive::{effect, memo},
     text,
-    widgets::{Icon, icon_button},
+    widgets::{Icon, button, icon_button},
 };
 
 /// Spend changes no line of the session list, so the goals are also fetched by the clock.
 const REFRESH_MILLIS: u64 = 2000;
+const GOALS_AT_FIRST: usize = 100;
 
 #[derive(Clone, Copy)]
 struct Overview {
     app: App,
-    goals: RwSignal<Option<Vec<ListedGoal>>>,
+    /// By session, each with its place in the host's list.
+    goals: RwSignal<Option<HashMap<String, (usize, ListedGoal)>>>,
+    waiting: Memo<HashSet<String>>,
     problem: RwSignal<Option<String>>,
+    /// While a list is on its way: whether another was asked for since.
+    asked_again: StoredValue<Option<bool>>,
 }
 
 pub fn overview(app: App) -> AnyView {
-    let overview = Overview { app, goals: RwSignal::default(), problem: RwSignal::default() };
+    let waiting = memo(move || {
+        let sessions = app.sessions.read();
+        let waiting = sessions.iter().filter(|summary| summary.attention == Some(Attention::Waiting));
+        waiting.map(|summary| summary.session_id.to_string()).collect()
+    });
+    let (goals, problem, asked_again) = Default::default();
+    let overview = Overview { app, goals, waiting, problem, asked_again };
+    let shown = RwSignal::new(GOALS_AT_FIRST);
     let tick = memo(move || app.now.get().0 / REFRESH_MILLIS);
     effect(move || {
         tick.track();
@@ -42,11 +56,14 @@ pub fn overview(app: App) -> AnyView {
     effect(move || app.set_title(&text::tab_title(text::goals())));
     // A goal keeps its place, so that no button moves from under the pointer.
     let order = Memo::new(move |before: Option<&Vec<String>>| {
-        let mut ids: Vec<_> =
-            overview.goals.read().iter().flatten().map(|listed| listed.session_id.to_string()).collect();
-        ids.sort_by_key(|id| before.and_then(|before| before.iter().position(|known| known == id)));
-        ids
+        let places: HashMap<_, _> = before.into_iter().flatten().zip(0_usize..).collect();
+        let goals = overview.goals.read();
+        let ranked = goals.iter().flatten().map(|(id, (listed, _))| (places.get(id), *listed, id));
+        let mut ranked: Vec<_> = ranked.collect();
+        ranked.sort_unstable();
+        ranked.into_iter().map(|(.., id)| id.clone()).collect()
     });
+    let show_all = move || button("show-all", text::show_all(), move || shown.set(usize::MAX));
     let problem = move || {
         overview
             .problem
@@ -56,10 +73,11 @@ pub fn overview(app: App) -> AnyView {
     let parts = vec![
         live(move || maybe(problem())),
         when(
-            move || overview.goals.read().as_ref().is_some_and(Vec::is_empty),
+            move || overview.goals.read().as_ref().is_some_and(HashMap::is_empty),
             || paragraph("aside", text::no_goals()),
         ),
-        keyed(move || order.get(), move |id| overview.entry(id)),
+        keyed(move || order.read().iter().take(shown.get()).cloned().collect(), move |id| overview.entry(id)),
+        when(move || order.read().len() > shown.get(), show_all),
     ];
     view! {
         <main class="session overview" data-goals="">
@@ -75,12 +93,24 @@ pub fn overview(app: App) -> AnyView {
 
 impl Overview {
     fn refresh(self) {
+        let Some(asked_again) = self.asked_again.try_get_value() else { return };
+        self.asked_again.set_value(Some(asked_again.is_some()));
+        if asked_again.is_some() {
+            return;
+        }
         let list = self.app.call(ListGoals {});
         spawn_local(async move {
             match list.await {
-                Ok(list) => drop(self.goals.try_set(Some(list.goals))),
+                Ok(list) => {
+                    let goals = list.goals.into_iter().enumerate();
+                    self.goals
+                        .try_set(Some(goals.map(|goal| (goal.1.session_id.to_string(), goal)).collect()));
+                }
                 Err(failure) if failure.code.is_some() => drop(self.problem.try_set(Some(failure.message))),
                 Err(_) => {}
+            }
+            if self.asked_again.try_update_value(Option::take) == Some(Some(true)) {
+                self.refresh();
             }
         });
     }
@@ -94,8 +124,7 @@ impl Overview {
     }
 
     fn entry(self, id: String) -> AnyView {
-        let listed =
-            memo(move || self.goals.read().iter().flatten().find(|it| it.session_id.as_str() == id).cloned());
+        let listed = memo(move || Some(self.goals.read().as_ref()?.get(&id)?.1.clone()));
         let Some(ListedGoal { session_id, workspace, .. }) = listed.get_untracked() else {
             return maybe(None);
         };
@@ -110,9 +139,7 @@ impl Overview {
             }),
         };
         let waiting = move || {
-            let sessions = self.app.sessions.read();
-            let summary = sessions.iter().find(|summary| summary.session_id == *id.read_value());
-            let waits = summary.is_some_and(|summary| summary.attention == Some(Attention::Waiting));
+            let waits = self.waiting.read().contains(id.read_value().as_str());
             maybe(waits.then(|| paragraph("reason warning", text::needs_you())))
         };
         let parts = vec![

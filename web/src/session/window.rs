@@ -43,7 +43,8 @@ impl Session {
     /// `before_adding` runs while the rows are still as they were.
     pub fn load_older(self, before_adding: impl FnOnce() + 'static) {
         if let Some(oldest) = self.window.older.get_untracked() {
-            let before = self.gap_to_skip(oldest).map_or(oldest, |gap| gap.start);
+            let gap = self.gap_to_skip(oldest);
+            let before = gap.map_or(oldest, |gap| oldest.min(Seq(gap.start.0 + u64::from(CONTEXT))));
             self.load_page(Some(before), PAGE, Box::new(before_adding));
         }
     }
@@ -58,7 +59,7 @@ impl Session {
         }
     }
 
-    /// The last events of a gap are loaded all the same: the row of the rewind's own command begins there.
+    /// Both ends of a gap are loaded all the same, as a command's row can reach into it from either side.
     fn gap_to_skip(self, edge: Seq) -> Option<Range<Seq>> {
         self.state
             .read_untracked()
