@@ -134,12 +134,13 @@ impl Setup {
         assert_eq!(self.sql(faults).await, 0, "the database fails its integrity check");
     }
 
-    /// The `/proc` folders of all that the host started, whose environments name this home. Only root sees the
-    /// host's own.
+    /// The `/proc` folders of all that the host started, whose environments or command lines name this home.
+    /// Only root sees the host's own environment.
     pub fn processes(&self) -> Vec<PathBuf> {
         let home = self.home().display().to_string();
         let is_ours = |process: &PathBuf| {
-            fs::read(process.join("environ")).is_ok_and(|it| String::from_utf8_lossy(&it).contains(&home))
+            let mut texts = ["environ", "cmdline"].into_iter().flat_map(|name| fs::read(process.join(name)));
+            texts.any(|it| String::from_utf8_lossy(&it).contains(&home))
         };
         fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path()).filter(is_ours).collect()
     }

@@ -146,5 +146,5 @@ async fn a_key_that_is_written_in_the_file_is_not_logged_with_its_description() 
     {
         has(&shown, line);
     }
-    lacks(&json!(rig.session.log().await.0).to_string(), "fake-secret");
+    lacks(json!(rig.session.log().await.0).to_string(), "fake-secret");
 }

@@ -52,6 +52,7 @@ async fn files_from_windows_work_in_folders_with_spaces_and_chinese() {
             && request.mentions("# 项目\n先测试")
             && request.body.contains("发布: 如何发布")
     );
+    assert!(!request.body.contains('\u{feff}'));
     assert_eq!(host.setup.read(&format!("{PROJECT}/新 文件")), "好\n");
     session.prompt("/undo").await;
     assert!(!host.setup.workspace().join(PROJECT).join("新 文件").exists());
@@ -59,7 +60,8 @@ async fn files_from_windows_work_in_folders_with_spaces_and_chinese() {
 
 #[tokio::test]
 async fn a_misspelt_key_in_any_table_of_the_configuration_names_its_file_and_line() {
-    for table in ["", "[goal]", "[retry]", "[providers.ollama]", "[providers.ollama.models.a]", "[mcp.a]"] {
+    let models = ["[providers.ollama.models.a]", "[providers.ollama.models.a.usd_per_million]"];
+    for table in ["", "[goal]", "[retry]", "[providers.ollama]", "[mcp.a]"].into_iter().chain(models) {
         let setup = Host::setup().key(&saved_on_windows(&format!("# 配置\n{table}\n\nmispelt = 1\n")));
         let (code, said) = setup.goalpost(&["run", "/help"]).await;
         assert_eq!(code, 1, "{table}: {said}");

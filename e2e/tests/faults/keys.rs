@@ -87,6 +87,26 @@ async fn neither_the_browser_nor_git_inherits_a_key() {
 }
 
 #[tokio::test]
+async fn the_git_that_takes_checkpoints_inherits_no_key() {
+    let model = ScriptedModel::start([
+        Reply::call("write", json!({ "path": "a", "content": "" })),
+        Reply::text("ok"),
+    ])
+    .await;
+    let (setup, path) = (with_secrets(&model), std::env::var("PATH").unwrap());
+    let (programs, report) = (setup.home().join("bin"), setup.home().join("environment"));
+    setup.write(
+        "../bin/git",
+        format!("#!/bin/sh\nenv >> {}\nPATH='{path}' exec git \"$@\"\n", report.display()),
+    );
+    fs::set_permissions(programs.join("git"), fs::Permissions::from_mode(0o755)).unwrap();
+    let host = setup.env("PATH", &format!("{}:{path}", programs.display())).start().await;
+    assert_eq!(host.new_session().await.run("go").await.last("checkpoint/end")["files"], 1);
+    let environment = fs::read_to_string(report).unwrap();
+    assert!(environment.contains("PATH=") && !environment.contains(SECRET), "{environment}");
+}
+
+#[tokio::test]
 async fn the_browser_is_started_with_a_link_that_works_once_and_not_with_the_token() {
     let setup = Host::setup();
     let (opener, report) = (setup.home().join("bin/xdg-open"), setup.workspace().join("link"));

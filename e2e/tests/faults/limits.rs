@@ -1,6 +1,7 @@
 //! The limits in `docs/rpc.md`. What is just within one is taken, and what is just over it is refused by name.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
+use futures::{StreamExt, stream};
 use goalpost_e2e::*;
 
 use crate::bystander::Bystander;
@@ -73,7 +74,10 @@ async fn a_requests_size_and_nesting_are_limited() {
     let send = async |body: String| Api::outcome(host.request("session.list").body(body)).await;
     let padded = |bytes: usize| "{}".to_owned() + &" ".repeat(bytes - 2);
     send(padded(size * MIB)).await.unwrap();
-    assert_too_large(send(padded(size * MIB + 1)).await, format!("{size} MiB"));
+    // The refusal does not wait for the body's end.
+    let endless = stream::iter([std::io::Result::Ok(padded(size * MIB + 1))]).chain(stream::pending());
+    let endless = host.request("session.list").body(reqwest::Body::wrap_stream(endless));
+    assert_too_large(Api::outcome(endless).await, format!("{size} MiB"));
 
     let nested = |levels: usize| {
         format!(r#"{{"a":"\"{}","b":{}{}}}"#, "[".repeat(99), "[".repeat(levels - 1), "]".repeat(levels - 1))

@@ -228,3 +228,15 @@ async fn run_reports_a_commit_that_fails_in_mid_turn_and_the_turn_is_closed_unas
     let closed = async || host.listed().await.iter().filter(|listed| listed["running"] == false).count() == 2;
     until("both turns to be closed", closed).await;
 }
+
+/// A kill leaves the system's cache intact, so no other test would notice a commit that does not reach the disk.
+#[tokio::test]
+async fn the_connection_that_writes_events_syncs_every_commit() {
+    let host = Host::keyless().await;
+    let session = host.new_session().await;
+    let tell =
+        "CREATE TRIGGER tell BEFORE INSERT ON events WHEN (SELECT synchronous FROM pragma_synchronous) = 2
+        BEGIN SELECT RAISE(ABORT, 'fully synchronous'); END";
+    host.setup.sql(tell).await;
+    has(session.try_prompt("/help").await.unwrap_err().message, "fully synchronous");
+}

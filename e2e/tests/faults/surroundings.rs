@@ -55,8 +55,10 @@ async fn a_deleted_workspace_is_named_is_not_made_anew_and_can_come_back() {
 
 #[tokio::test]
 async fn a_stalled_client_holds_nobody_up_is_dropped_and_resumes_with_no_gap() {
-    let host = Host::setup().probes().start().await;
-    let session = host.new_session().await;
+    let bystander = Bystander::default();
+    let model = bystander.model(|_| Reply::text("ok")).await;
+    let host = Host::setup().model(&model).probes().start().await;
+    let (other, session) = (bystander.begin(&host).await, host.new_session().await);
     let (mut stalled, mut lively) = (host.socket().await, host.socket().await);
     for socket in [&mut stalled, &mut lively] {
         socket.send(json!({ "subscribe": session.id })).await;
@@ -68,6 +70,7 @@ async fn a_stalled_client_holds_nobody_up_is_dropped_and_resumes_with_no_gap() {
         seen.extend(lively.events_through("command/done").await);
     }
     assert_eq!(seen.len(), 16);
+    bystander.finish(&other).await;
     until("the client to be dropped", async || host.setup.log().contains("dropped a client")).await;
 
     let mut resumed = Vec::new();
