@@ -15,6 +15,8 @@ pub const NOTES: &str = "notes.txt";
 /// What `Rewrite` writes.
 pub const TABLE: &str = "table.txt";
 
+pub const EASY_GOAL: &str = "Claim it at once";
+
 /// Words that differ with `seed`.
 pub fn kilobyte(seed: usize) -> String {
     (0..170).map(|word| format!("w{:04} ", (seed * 31 + word * 17) % 5000)).collect()
@@ -33,6 +35,9 @@ pub fn ending(prompt: &str) -> String {
 /// - `Print N`: runs a command that prints N bytes.
 /// - `Rewrite N`: writes N lines into [`TABLE`], which differ from those of any other prompt.
 /// - `Stream N`: N deltas.
+/// - `Edit`, `Find N`, `Delegate`, `Skill N`, `Echo N`: one call of `edit`, `glob`, `task`, `skill` or an MCP tool.
+///
+/// It claims a goal whose objective holds [`EASY_GOAL`], and as a judge believes that.
 pub async fn model() -> ScriptedModel {
     ScriptedModel::responding(respond).await.without_recording()
 }
@@ -44,12 +49,17 @@ fn respond(request: &Seen) -> Reply {
     let number = || rest.split(' ').next().unwrap().parse::<usize>().unwrap();
     let write = |path, content: String| Reply::call("write", json!({ "path": path, "content": content }));
     let result = request.last_text();
-    let worked =
-        ["Created", "Replaced", "of the notes", "of the output"].iter().any(|it| result.contains(it));
+    let successes =
+        ["Created", "Replaced", "Edited", "Finished", "Echo: ", "src/", "of the notes", "of the output"];
+    let worked = successes.iter().any(|it| result.contains(it));
     match (verb, calls) {
+        _ if request.offers("verdict") => Reply::call("verdict", json!({ "met": true, "reason": "It is." })),
         (_, 1..) if !worked => Reply::text(result),
         ("Change" | "Work", 0) => write(NOTES, notes(prompt)),
         ("<goal_state>", 0) => write(NOTES, notes(&request.index.to_string())),
+        ("<goal_state>", 1) if prompt.contains(EASY_GOAL) => {
+            Reply::call("update_goal", json!({ "status": "complete", "reason": "Done." }))
+        }
         ("<goal_state>", _) => Reply::text("Changed."),
         ("Work", ..CALLS_IN_WORK) => {
             Reply::call("read", json!({ "path": NOTES, "offset": calls, "limit": 1 }))
@@ -61,6 +71,13 @@ fn respond(request: &Seen) -> Reply {
         ("Rewrite", 0) => {
             write(TABLE, (0..number()).map(|line| format!("row {line} of {prompt}\n")).collect())
         }
+        ("Edit", 0) => {
+            Reply::call("edit", json!({ "path": TABLE, "old": "row", "new": "row.", "all": true }))
+        }
+        ("Find", 0) => Reply::call("glob", json!({ "pattern": format!("**/{}.rs", number()) })),
+        ("Delegate", 0) => Reply::call("task", json!({ "prompt": format!("Change {rest}") })),
+        ("Skill", 0) => Reply::call("skill", json!({ "name": format!("skill-{}", number()) })),
+        ("Echo", 0) => Reply::call("mcp__all__echo", json!({ "message": "x".repeat(number()) })),
         ("Stream", _) => Reply::deltas(vec!["word "; number()]).then_text(format!("\n\n{}", ending(prompt))),
         ("<record>", _) => Reply::text(kilobyte(request.index)),
         ("Question", _) => Reply::text(format!("{}\n\n{}", kilobyte(request.index), ending(prompt))),
@@ -119,6 +136,17 @@ async fn long_session(host: &mut Host, verb: &str, turns: usize, blocks: impl Fn
 pub async fn sessions(host: &mut Host, sessions: usize) -> String {
     let mut driven = Driven::new(host).await;
     ask(&mut driven, "Question 0").await;
+    copy_session(host, sessions).await;
+    driven.session.id
+}
+
+/// As [`sessions`], each with a goal that has spent its one round.
+pub async fn goals(host: &mut Host, goals: usize) {
+    host.new_session().await.run("/goal --rounds 1 Question 0").await;
+    copy_session(host, goals).await;
+}
+
+async fn copy_session(host: &mut Host, sessions: usize) {
     let copy = "
         INSERT INTO sessions (key, id, workspace, reusable, updated, title, blank, attention, state)
         SELECT key + n, lower(hex(randomblob(16))), workspace, 0, updated - n * 60000, 'Question ' || n, 0,
@@ -128,10 +156,9 @@ pub async fn sessions(host: &mut Host, sessions: usize) -> String {
         SELECT session + n, seq, time - n * 60000, replace(body, 'Question 0', 'Question ' || n)
         FROM copies CROSS JOIN originals";
     multiply(host, sessions, copy).await;
-    driven.session.id
 }
 
-async fn ask(driven: &mut Driven, prompt: &str) {
+pub async fn ask(driven: &mut Driven, prompt: &str) {
     let answer = driven.answer(prompt).await;
     assert!(answer.ends_with(&ending(prompt)), "{answer}");
 }

@@ -82,6 +82,7 @@ pub async fn compare(shrink: usize) {
         let lead = best.zip(own).map(|(best, own)| format!("{:.1}", best / own.amount()));
         row(&measure, [shown(own), shown(opencode), shown(codex), lead.unwrap_or_default()].join(" | "));
     }
+    println!("\nA durable SQLite commit takes {} here.", shown(rows::durable_commit().await));
 }
 
 fn shown(figure: Option<Figure>) -> String {

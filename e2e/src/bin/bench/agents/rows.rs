@@ -18,8 +18,8 @@ use crate::{
     memory, middle, millis, peak_memory, sampled, timed,
 };
 
-/// Of each row that is sampled.
-const PATIENCE: Duration = Duration::from_secs(6);
+/// Every agent gets every sample, however slow it is.
+const PATIENCE: Duration = Duration::MAX;
 const REST: Duration = Duration::from_secs(1);
 const WORD: &str = "word ";
 
@@ -61,7 +61,8 @@ pub(super) async fn measure<A: Agent>(shrink: usize) -> Rows {
         long_session::<A>(500 / shrink).await,
         streams::<A>(1, 20_000 / shrink).await,
         streams::<A>(20, 2000 / shrink).await,
-        headless_task::<A>(50 / shrink).await,
+        headless_task::<A>(50 / shrink, "tool calls", mixed_step).await,
+        headless_task::<A>(50 / shrink, "commands", command_step).await,
     ];
     parts.concat()
 }
@@ -114,11 +115,16 @@ async fn long_session<A: Agent>(turns: usize) -> Rows {
     let arrived = arrival.clone();
     let respond = move |request: &Seen| {
         *arrived.lock().unwrap() = Instant::now();
-        assert!(request.messages.len() > 2 * request.index, "a request lacks some of the conversation");
-        Reply::text(kilobyte(request.index))
+        let turn = request.index.saturating_sub(1);
+        assert!(request.messages.len() > 2 * turn, "a request lacks some of the conversation");
+        Reply::text(kilobyte(turn))
     };
     let model = ScriptedModel::responding(respond).await.without_recording();
-    let mut agent = stopped::<A>(&model).await;
+    let mut agent = A::start(A::new_home(&model)).await;
+    // What an agent writes only once is no part of a session.
+    let first = [agent.create().await];
+    agent.turns(&first, "Warm up").await;
+    agent.stop().await;
     let empty = stored(agent.home()).await;
 
     agent.restart().await;
@@ -172,27 +178,36 @@ async fn streams<A: Agent>(sessions: usize, deltas: usize) -> Rows {
     vec![row(measure, Figure::Millis(time)), row("Peak memory of that", Figure::Mebibytes(peak))]
 }
 
-/// In a repository: a file is written, read, and counted by a command, and then the next one.
-async fn headless_task<A: Agent>(calls: usize) -> Rows {
+/// A file is written, read, and counted by a command, and then the next one.
+fn mixed_step(step: usize) -> (Step, String) {
+    let (name, line) = (format!("file{}.txt", step / 3), format!("Line {}", step / 3));
+    match step % 3 {
+        0 => (Step::Write { file: name.into(), line }, String::new()),
+        1 => (Step::Read { file: name.into() }, line),
+        _ => (Step::Run { command: format!("wc -c {name}") }, format!("{} {name}", line.len() + 1)),
+    }
+}
+
+/// The same work for every agent, whatever other tools it has.
+fn command_step(step: usize) -> (Step, String) {
+    (Step::Run { command: format!("echo Line {step} | tee file{step}.txt") }, format!("Line {step}"))
+}
+
+/// In a repository. `script` gives each step, and what its result must hold.
+async fn headless_task<A: Agent>(calls: usize, kind: &str, script: fn(usize) -> (Step, String)) -> Rows {
     let respond = move |request: &Seen| {
         let step = request.messages.iter().filter(|message| message.call_id.is_some()).count();
-        let (name, line) = (|step| format!("file{}.txt", step / 3), |step| format!("Line {}", step / 3));
-        let expected = match step.checked_sub(1) {
-            Some(last) if last % 3 == 1 => line(last),
-            Some(last) if last % 3 == 2 => format!("{} {}", line(last).len() + 1, name(last)),
-            _ => String::new(),
-        };
-        match step % 3 {
-            _ if !request.last_text().contains(&expected) => Reply::text(request.last_text()),
+        match step.checked_sub(1) {
+            Some(last) if !request.last_text().contains(&script(last).1) => Reply::text(request.last_text()),
             _ if step == calls => Reply::text("All done."),
-            0 => A::call(Step::Write { file: name(step).into(), line: line(step) }),
-            1 => A::call(Step::Read { file: name(step).into() }),
-            _ => A::call(Step::Run { command: format!("wc -c {}", name(step)) }),
+            _ => A::call(script(step).0),
         }
     };
     let model = ScriptedModel::responding(respond).await.without_recording();
     let time = sampled(PATIENCE, async || {
-        let agent = stopped::<A>(&model).await;
+        // So that it has set up its home.
+        let mut agent = A::start(A::new_home(&model)).await;
+        agent.stop().await;
         agent.home().write("README.md", "A project.\n");
         commit_all(agent.home()).await;
         timed(async {
@@ -201,14 +216,18 @@ async fn headless_task<A: Agent>(calls: usize) -> Rows {
         })
         .await
     });
-    vec![row(format!("A headless task of {calls} tool calls"), Figure::Millis(time.await))]
+    vec![row(format!("A headless task of {calls} {kind}"), Figure::Millis(time.await))]
 }
 
-/// In a home that it has set up.
-async fn stopped<A: Agent>(model: &ScriptedModel) -> A {
-    let mut agent = A::start(A::new_home(model)).await;
-    agent.stop().await;
-    agent
+/// The floor under any stored command.
+pub(super) async fn durable_commit() -> Option<Figure> {
+    let folder = tempfile::tempdir().unwrap();
+    let options =
+        SqliteConnectOptions::new().filename(folder.path().join("floor.db")).create_if_missing(true);
+    let mut database = options.connect().await.unwrap();
+    let prepare = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE rows (n)";
+    sqlx::raw_sql(prepare).execute(&mut database).await.unwrap();
+    quick(async |_| sqlx::query("INSERT INTO rows VALUES (1)").execute(&mut database).await.is_ok()).await
 }
 
 /// The bytes in a home, without diagnostic logs, and with each database's journal folded in.

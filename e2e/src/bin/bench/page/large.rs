@@ -1,11 +1,21 @@
 //! The page on large inputs, and on a tenth of each.
 
+use futures::future::{join, join_all};
 use goalpost_e2e::{page::*, *};
 
 use super::{after_enter, cold};
-use crate::{duration, heading, inputs, row};
+use crate::{MIB, duration, heading, inputs, row};
 
-type Times = Vec<(&'static str, f64)>;
+struct Figures {
+    times: Vec<(&'static str, f64)>,
+    /// Of the page's script and wasm after all of those, in MiB.
+    heap: f64,
+}
+
+async fn figures(page: &Page, times: Vec<(&'static str, f64)>) -> Figures {
+    let heap = page.eval("return performance.memory.usedJSHeapSize", ()).await;
+    Figures { times, heap: heap.as_f64().unwrap() / MIB }
+}
 
 pub async fn measure() {
     heading(&["In the page", "A tenth", "Whole"]);
@@ -13,14 +23,19 @@ pub async fn measure() {
     compare("5,000 turns", async |part| turns(&model, 5000 / part).await).await;
     compare("A million events", async |part| events(&model, 1_000_000 / part).await).await;
     compare("10,000 sessions", async |part| sessions(&model, 10_000 / part).await).await;
+    compare("10,000 goals", async |part| goals(&model, 10_000 / part).await).await;
+    compare("50,000 files", async |part| files(&model, 50_000 / part).await).await;
+    compare("100 other streams", async |part| streams(&model, 100 / part).await).await;
     compare("10 MB of output", async |part| output(&model, 10_000_000 / part).await).await;
     compare("A diff of 5,000 lines", async |part| diff(&model, 5000 / part).await).await;
 }
 
-async fn compare(input: &str, trial: impl AsyncFn(usize) -> Times) {
-    for ((feature, tenth), (_, whole)) in trial(10).await.into_iter().zip(trial(1).await) {
+async fn compare(input: &str, trial: impl AsyncFn(usize) -> Figures) {
+    let (tenths, wholes) = (trial(10).await, trial(1).await);
+    for ((feature, tenth), (_, whole)) in tenths.times.into_iter().zip(wholes.times) {
         row(&format!("{input}: {feature}"), format!("{} | {}", duration(tenth), duration(whole)));
     }
+    row(&format!("{input}: memory"), format!("{:.0} MiB | {:.0} MiB", tenths.heap, wholes.heap));
 }
 
 /// The time from a script until `selector` matches.
@@ -41,12 +56,11 @@ fn click(selector: &str) -> String {
     format!("document.querySelector('{selector}').click()")
 }
 
-async fn search(page: &Page, words: &str) -> f64 {
-    let script = format!(
-        "const field = document.querySelector('[name=search]');
-         field.value = '{words}'; field.dispatchEvent(new Event('input', {{ bubbles: true }}))"
-    );
-    after(page, &script, ".hit").await
+fn fill(selector: &str, text: &str) -> String {
+    format!(
+        "const field = document.querySelector('{selector}');
+         field.value = '{text}'; field.dispatchEvent(new Event('input', {{ bubbles: true }}))"
+    )
 }
 
 async fn jump(page: &Page) -> f64 {
@@ -54,43 +68,77 @@ async fn jump(page: &Page) -> f64 {
     after(page, script, "[data-found]").await
 }
 
-async fn turns(model: &ScriptedModel, count: usize) -> Times {
+async fn turns(model: &ScriptedModel, count: usize) -> Figures {
     let mut host = inputs::setup(model).start().await;
     let id = inputs::turns(&mut host, count).await;
     let (page, _) = cold(&host, &format!("/s/{id}"), ANSWER).await;
-    vec![("a turn", turn(&page, "Question 0").await), ("jump to the first message", jump(&page).await)]
+    let times =
+        vec![("a turn", turn(&page, "Question 0").await), ("jump to the first message", jump(&page).await)];
+    figures(&page, times).await
 }
 
-async fn events(model: &ScriptedModel, count: usize) -> Times {
+async fn events(model: &ScriptedModel, count: usize) -> Figures {
     let mut host = inputs::setup(model).start().await;
     let id = inputs::events(&mut host, count).await;
     let (page, opened) = cold(&host, &format!("/s/{id}"), ANSWER).await;
-    vec![
+    let times = vec![
         ("open, cold", opened),
         ("a turn", turn(&page, "Question 0").await),
         ("jump to the first message", jump(&page).await),
         ("open the log", after(&page, &click("[data-opens=log]"), ".log .event").await),
-    ]
+    ];
+    figures(&page, times).await
 }
 
-async fn sessions(model: &ScriptedModel, count: usize) -> Times {
+async fn sessions(model: &ScriptedModel, count: usize) -> Figures {
     let mut host = inputs::setup(model).start().await;
     inputs::sessions(&mut host, count).await;
     let (page, listed) = cold(&host, "/", LISTED).await;
-    vec![
+    let times = vec![
         ("list, cold", listed),
         ("a turn", turn(&page, "Question 0").await),
-        ("search", search(&page, "Question 777").await),
-    ]
+        ("search", after(&page, &fill("[name=search]", "Question 777"), ".hit").await),
+    ];
+    figures(&page, times).await
 }
 
-async fn output(model: &ScriptedModel, bytes: usize) -> Times {
+async fn goals(model: &ScriptedModel, count: usize) -> Figures {
+    let mut host = inputs::setup(model).start().await;
+    inputs::goals(&mut host, count).await;
+    let (page, listed) = cold(&host, "/goals", "[data-goals] .objective").await;
+    figures(&page, vec![("list, cold", listed)]).await
+}
+
+async fn files(model: &ScriptedModel, count: usize) -> Figures {
+    let host = inputs::setup(model).start().await;
+    inputs::workspace(&host.setup, count).await;
+    let (page, _) = cold(&host, "/", COMPOSER).await;
+    let mention = fill(COMPOSER, &format!("@{}.rs", count - 1));
+    let times = vec![
+        ("the first turn that changes a file", turn(&page, "Change 0").await),
+        ("a later one", turn(&page, "Change 1").await),
+        ("find a file for `@`", after(&page, &mention, "[role=option]").await),
+    ];
+    figures(&page, times).await
+}
+
+async fn streams(model: &ScriptedModel, count: usize) -> Figures {
     let host = inputs::setup(model).start().await;
     let (page, _) = cold(&host, "/", COMPOSER).await;
-    vec![("its turn", turn(&page, &format!("Print {bytes}")).await)]
+    let others = join_all((0..count).map(|_| host.new_session())).await;
+    let others = join_all(others.iter().map(|other| other.run("Stream 2000")));
+    let (own, _) = join(turn(&page, "Question 0"), others).await;
+    figures(&page, vec![("a turn", own)]).await
 }
 
-async fn diff(model: &ScriptedModel, lines: usize) -> Times {
+async fn output(model: &ScriptedModel, bytes: usize) -> Figures {
+    let host = inputs::setup(model).start().await;
+    let (page, _) = cold(&host, "/", COMPOSER).await;
+    let times = vec![("its turn", turn(&page, &format!("Print {bytes}")).await)];
+    figures(&page, times).await
+}
+
+async fn diff(model: &ScriptedModel, lines: usize) -> Figures {
     let host = inputs::setup(model).start().await;
     let (page, _) = cold(&host, "/", COMPOSER).await;
     let written = turn(&page, &format!("Rewrite {lines}")).await;
@@ -98,5 +146,9 @@ async fn diff(model: &ScriptedModel, lines: usize) -> Times {
     page.click(".file summary").await;
     page.sees(".file .show-all").await;
     let whole = format!(".file .diff > :nth-child({})", lines.min(1000));
-    vec![("its turn", written), ("show all of it", after(&page, &click(".file .show-all"), &whole).await)]
+    let times = vec![
+        ("its turn", written),
+        ("show all of it", after(&page, &click(".file .show-all"), &whole).await),
+    ];
+    figures(&page, times).await
 }

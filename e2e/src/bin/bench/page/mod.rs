@@ -149,8 +149,13 @@ async fn streaming() -> Stream {
         let test = format!("document.querySelector('{ANSWER}')?.textContent.includes('{LAST_WORD}')");
         samples.push(after_enter(&page, "Go", &test).await);
     }
-    let (times, tasks) = samples.into_iter().unzip();
-    (middle(times), middle(tasks))
+    summed_up(samples)
+}
+
+/// The median time, and the longest task of all.
+fn summed_up(samples: Vec<Stream>) -> Stream {
+    let (times, tasks): (_, Vec<_>) = samples.into_iter().unzip();
+    (middle(times), tasks.into_iter().fold(0.0, f64::max))
 }
 
 /// The browser reports only tasks of 50 ms and more.

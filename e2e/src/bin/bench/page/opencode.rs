@@ -5,16 +5,17 @@ use std::time::Duration;
 use base64::prelude::*;
 use goalpost_e2e::{page::Page, *};
 
-use super::{LAST_WORD, Stream, after_enter_in, load_of, markdown_model, visit_cold};
+use super::{LAST_WORD, Stream, after_enter_in, load_of, markdown_model, summed_up, visit_cold};
 use crate::{
+    SAMPLES,
     agents::{Agent, Opencode},
     inputs::kilobyte,
-    middle, sampled,
+    sampled,
 };
 
 const COMPOSER: &str = "[data-component=prompt-input][contenteditable=true]";
 const ANSWER: &str = "[data-component=text-part]";
-const PATIENCE: Duration = Duration::from_secs(20);
+const PATIENCE: Duration = Duration::MAX;
 
 pub struct Figures {
     pub load: String,
@@ -45,22 +46,19 @@ async fn stream(host: &Host) -> Stream {
     let mut agent = Opencode::start(Opencode::new_home(&model)).await;
     let warm_up = [agent.create().await];
     agent.turns(&warm_up, "Go").await;
-    let mut tasks = Vec::new();
-    let time = sampled(PATIENCE, async || {
+    let mut samples = Vec::new();
+    for _ in 0..SAMPLES {
         let session = agent.create().await;
         agent.stop_listening();
         let (page, _) = cold(host, &agent, &session, COMPOSER).await;
         // Its composer is drawn before its models have come.
         tokio::time::sleep(Duration::from_secs(2)).await;
         let test = format!("document.querySelector('{ANSWER}')?.textContent.includes('{LAST_WORD}')");
-        let (time, task) = after_enter_in(&page, COMPOSER, "Go", &test).await;
+        samples.push(after_enter_in(&page, COMPOSER, "Go", &test).await);
         leave(page).await;
-        tasks.push(task);
-        time
-    });
-    let stream = (time.await, middle(tasks));
+    }
     agent.stop().await;
-    stream
+    summed_up(samples)
 }
 
 async fn time_until(host: &Host, agent: &Opencode, session: &str, selector: &str) -> f64 {

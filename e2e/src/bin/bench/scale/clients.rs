@@ -13,7 +13,7 @@ impl Trial {
     /// The same turn through every interface, each of which has the session open already, except `run`.
     /// Returns what ACP took to load it.
     pub async fn turn_everywhere(&mut self, feature: &'static str, start: &str) -> Sample {
-        self.repeat(feature, Interface::Rpc, async |trial| trial.turn(start).await).await;
+        self.rpc_turn(feature, start).await;
         self.repeat(feature, Interface::Tui, async |trial| {
             let prompt = trial.prompt(start);
             let turn = async |terminal: &Terminal| {
@@ -36,6 +36,10 @@ impl Trial {
             assert!(answer.ends_with(&ending(&prompt)), "{answer:.500}");
         })
         .await
+    }
+
+    pub async fn rpc_turn(&mut self, feature: &'static str, start: &str) {
+        self.repeat(feature, Interface::Rpc, async |trial| trial.turn(start).await).await;
     }
 
     async fn run_turn(&mut self, feature: &'static str, start: &str) {

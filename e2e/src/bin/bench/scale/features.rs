@@ -7,12 +7,16 @@ use goalpost_e2e::*;
 
 use super::trial::{Interface::*, Trial};
 use crate::{
-    answers,
-    inputs::{self, NOTES, TABLE, ending},
+    Driven, answers,
+    inputs::{self, EASY_GOAL, NOTES, TABLE, ending},
     kept_alive, peak_memory, timed,
 };
 
 const CLIENTS: usize = 10;
+const MCP_SERVER: &str = concat!(
+    env!("CARGO_MANIFEST_DIR"),
+    "/node/node_modules/@modelcontextprotocol/server-everything/dist/index.js"
+);
 
 pub(super) async fn of_long_session(trial: &mut Trial) {
     let session = trial.session.clone();
@@ -28,9 +32,7 @@ pub(super) async fn of_long_session(trial: &mut Trial) {
             trial.in_terminal(async |terminal| drop(terminal.shows(&newest).await)).await.0
         })
         .await;
-    trial
-        .call("Page back to the start", "session.history", body(json!({ "before": 200 })), "turn/start")
-        .await;
+    trial.call("The oldest page", "session.history", body(json!({ "before": 200 })), "turn/start").await;
     trial.call("Search", "session.search", json!({ "query": "finished" }), "excerpt").await;
     trial.call("Changed files", "session.changes", body(json!({})), NOTES).await;
     trial.call("Export as Markdown", "session.export", body(json!({ "format": "markdown" })), &newest).await;
@@ -38,6 +40,9 @@ pub(super) async fn of_long_session(trial: &mut Trial) {
     undo(trial, NOTES).await;
     let load = trial.turn_everywhere("One more turn", "Change 1").await;
     trial.record("Open, which replays it all", Acp, load);
+    approval(trial).await;
+    let compacted = trial.command("/compact", "Compacted").await;
+    trial.record("Compact", Rpc, compacted);
     let rewind = trial.command("/rewind 2 --force", "Rewound the files and the conversation").await;
     trial.record("Rewind to the start", Rpc, rewind);
     back_up(trial).await;
@@ -74,7 +79,6 @@ pub(super) async fn of_many_sessions(trial: &mut Trial, sessions: usize) {
             sample
         })
         .await;
-    trial.call("List goals", "goal.list", json!({}), "goals").await;
     trial.call("List workspaces", "workspace.list", json!({}), "project").await;
     trial.call("Search", "session.search", json!({ "query": oldest }), &oldest).await;
     trial
@@ -88,6 +92,11 @@ pub(super) async fn of_many_sessions(trial: &mut Trial, sessions: usize) {
     trial.record("Delete", Rpc, deleted);
 }
 
+pub(super) async fn of_many_goals(trial: &mut Trial, goals: usize) {
+    inputs::goals(&mut trial.host, goals).await;
+    trial.call("List them", "goal.list", json!({}), "Question 0").await;
+}
+
 pub(super) async fn of_workspace(trial: &mut Trial, files: usize) {
     inputs::workspace(&trial.host.setup, files).await;
     trial.session = trial.host.new_session().await.id;
@@ -96,6 +105,9 @@ pub(super) async fn of_workspace(trial: &mut Trial, files: usize) {
     trial.turn_everywhere("A later one", "Change 1").await;
     trial.call("Changed files", "session.changes", json!({ "sessionId": trial.session }), NOTES).await;
     undo(trial, NOTES).await;
+
+    trial.rpc_turn("A sub-task that changes a file", "Delegate 0").await;
+    trial.rpc_turn("`glob`", &format!("Find {}", files - 1)).await;
 
     let name = format!("{}.rs", files - 1);
     let (query, path) = (json!({ "sessionId": trial.session, "query": name }), format!("/{name}"));
@@ -123,6 +135,8 @@ pub(super) async fn of_workspace(trial: &mut Trial, files: usize) {
     trial.record(feature, Rpc, rounds);
     let rounds = trial.program(&["run", &goal], "3 rounds").await;
     trial.record(feature, Run, rounds);
+    let judged = trial.program(&["run", &format!("/goal {EASY_GOAL}")], "It is.").await;
+    trial.record("A goal that the judge accepts", Run, judged);
 
     let vault = fs::read_dir(trial.host.setup.data_dir().join("checkpoints")).unwrap().next().unwrap();
     let due = vault.unwrap().path().join("prune");
@@ -132,6 +146,10 @@ pub(super) async fn of_workspace(trial: &mut Trial, files: usize) {
     });
     let pruned = pruned.await;
     trial.record("Delete a session, and prune its checkpoints", Rpc, pruned);
+
+    trial.session = trial.host.new_session().await.id;
+    let added = trial.command("/worktree", "goalpost/").await;
+    trial.record("Add a worktree", Rpc, added);
 }
 
 pub(super) async fn of_turn(trial: &mut Trial, feature: &'static str, prompt: &str) {
@@ -146,6 +164,44 @@ pub(super) async fn of_diff(trial: &mut Trial, lines: usize) {
     let added = format!("\"added\":{}", lines / 2);
     trial.call("Changed files", "session.changes", json!({ "sessionId": trial.session }), &added).await;
     undo(trial, TABLE).await;
+    trial.rpc_turn("Make it with `edit`", "Edit 0").await;
+}
+
+pub(super) async fn of_extensions(trial: &mut Trial, count: usize) {
+    for n in 0..count {
+        let text =
+            format!("---\ndescription: Number {n}\n---\nA line of the notes.\n{}", inputs::kilobyte(n));
+        trial.host.setup.write(&format!(".goalpost/skills/skill-{n}/SKILL.md"), &text);
+        trial.host.setup.write(&format!(".goalpost/commands/command-{n}.md"), &text);
+    }
+    of_turn(trial, "A turn that reads a skill", "Skill 0").await;
+    trial.repeat("`/help`", Rpc, async |trial| trial.command("/help", "command-0").await).await;
+}
+
+pub(super) async fn of_payloads(trial: &mut Trial, bytes: usize) {
+    let image = json!({ "type": "image", "mediaType": "image/png", "data": "A".repeat(bytes / 3 * 4) });
+    let content = json!({ "content": [{ "type": "text", "text": "Question 0" }, image] });
+    let show = async |driven: &mut Driven| {
+        driven.session.call("session.prompt", content.clone()).await;
+        has(&answers(&mut driven.socket, 1).await[0], &ending("Question 0"));
+    };
+    trial
+        .repeat("A turn with an image", Rpc, async |trial| {
+            trial.session = trial.host.new_session().await.id;
+            trial.cold(show).await
+        })
+        .await;
+    trial
+        .repeat("A call to a running MCP server", Rpc, async |trial| {
+            trial.host.restart().await;
+            let mut driven = Driven::new(&trial.host).await;
+            let server = json!({ "name": "all", "command": "node", "args": [MCP_SERVER] });
+            driven.session.call("mcp.add", json!({ "servers": [server] })).await;
+            driven.session.prompt("/permissions full").await;
+            inputs::ask(&mut driven, "Echo 1").await;
+            (timed(inputs::ask(&mut driven, &format!("Echo {bytes}"))).await, peak_memory(trial.host.pid()))
+        })
+        .await;
 }
 
 pub(super) async fn of_streams(trial: &mut Trial, sessions: usize) {
@@ -176,6 +232,26 @@ async fn start_up(trial: &mut Trial) {
         .repeat("Start", Subcommand, async |trial| {
             trial.host.terminate().await;
             (timed(trial.host.restart()).await, peak_memory(trial.host.pid()))
+        })
+        .await;
+}
+
+async fn approval(trial: &mut Trial) {
+    trial.command("/permissions ask", "ask").await;
+    trial
+        .repeat("One more turn, with an approval", Rpc, async |trial| {
+            let prompt = trial.prompt("Change 2");
+            let turn = async |driven: &mut Driven| {
+                driven.session.prompt(&prompt).await;
+                let events = driven.socket.events_through("approval/request").await;
+                let request = events.iter().find(|event| event["type"] == "approval/request").unwrap();
+                driven
+                    .session
+                    .call("approval.answer", json!({ "request": request["seq"], "decision": "once" }))
+                    .await;
+                has(&answers(&mut driven.socket, 1).await[0], &ending(&prompt));
+            };
+            trial.cold(turn).await
         })
         .await;
 }

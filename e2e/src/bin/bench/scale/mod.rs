@@ -12,22 +12,28 @@ enum Input {
     Turns,
     Events,
     Sessions,
+    Goals,
     Files,
     Output,
     Diff,
     Deltas,
     Streams,
+    Extensions,
+    Payload,
 }
 
-const INPUTS: [(Input, usize, &str); 8] = [
+const INPUTS: [(Input, usize, &str); 11] = [
     (Input::Turns, 5000, "turns"),
     (Input::Events, 1_000_000, "events"),
     (Input::Sessions, 10_000, "sessions"),
+    (Input::Goals, 10_000, "goals"),
     (Input::Files, 50_000, "files"),
     (Input::Output, 10_000_000, "bytes of tool output"),
     (Input::Diff, 5000, "lines of diff"),
     (Input::Deltas, 20_000, "deltas"),
     (Input::Streams, 100, "streams to 10 clients"),
+    (Input::Extensions, 100, "skills, and as many commands"),
+    (Input::Payload, 3_000_000, "bytes of image or MCP argument"),
 ];
 
 pub async fn measure(shrink: usize, wanted: &str) {
@@ -59,11 +65,14 @@ impl Input {
                 features::of_long_session(&mut trial).await;
             }
             Self::Sessions => features::of_many_sessions(&mut trial, size).await,
+            Self::Goals => features::of_many_goals(&mut trial, size).await,
             Self::Files => features::of_workspace(&mut trial, size).await,
             Self::Output => features::of_turn(&mut trial, "Run the command", &format!("Print {size}")).await,
             Self::Diff => features::of_diff(&mut trial, size).await,
             Self::Deltas => features::of_turn(&mut trial, "Stream them", &format!("Stream {size}")).await,
             Self::Streams => features::of_streams(&mut trial, size).await,
+            Self::Extensions => features::of_extensions(&mut trial, size).await,
+            Self::Payload => features::of_payloads(&mut trial, size).await,
         }
         trial.figures
     }

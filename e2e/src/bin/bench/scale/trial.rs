@@ -120,12 +120,13 @@ impl Trial {
     /// Times a method whose answer must hold `expected`. The answer is read, but not parsed.
     pub async fn call(&mut self, feature: &'static str, method: &str, body: Value, expected: &str) {
         self.repeat(feature, Interface::Rpc, async |trial| {
+            trial.host.restart().await;
             let request = trial.host.request(method).json(&body);
-            let call = async |_: &mut Driven| {
+            let call = async {
                 let answer = request.send().await.unwrap().text().await.unwrap();
                 assert!(answer.contains(expected), "{method}: {answer:.500}");
             };
-            trial.cold(call).await
+            (timed(call).await, peak_memory(trial.host.pid()))
         })
         .await;
     }
