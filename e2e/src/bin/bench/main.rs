@@ -16,6 +16,7 @@ use clap::{Parser, ValueEnum};
 use goalpost_e2e::{Api, Host, Session, Socket, Value, json};
 
 const SAMPLES: usize = 5;
+const FEWEST_SAMPLES: usize = 3;
 const MIB: f64 = 1024.0 * 1024.0;
 
 #[derive(Parser)]
@@ -97,10 +98,10 @@ async fn timed(work: impl Future) -> f64 {
     millis(started.elapsed())
 }
 
-/// The median of what `sample` returns. Slow work gets fewer samples: none starts once `patience` is spent.
+/// The median of what `sample` returns. Work that outlasts `patience` gets the fewest samples.
 async fn sampled(patience: Duration, mut sample: impl AsyncFnMut() -> f64) -> f64 {
-    let (started, mut samples) = (Instant::now(), vec![sample().await]);
-    while samples.len() < SAMPLES && started.elapsed() < patience {
+    let (started, mut samples) = (Instant::now(), Vec::new());
+    while samples.len() < if started.elapsed() < patience { SAMPLES } else { FEWEST_SAMPLES } {
         samples.push(sample().await);
     }
     middle(samples)

@@ -80,7 +80,9 @@ impl Server {
         if let Some(body) = body {
             request = request.json(&body);
         }
-        request.basic_auth("opencode", Some(&self.password)).send().await.unwrap().error_for_status().unwrap()
+        let response = request.basic_auth("opencode", Some(&self.password)).send().await.unwrap();
+        assert!(response.status().is_success(), "{path}: {:?}", response.text().await);
+        response
     }
 
     async fn call(&self, path: &str, body: Option<Value>) -> Value {

@@ -13,7 +13,9 @@ struct Figures {
 }
 
 async fn figures(page: &Page, times: Vec<(&'static str, f64)>) -> Figures {
-    let heap = page.eval("return performance.memory.usedJSHeapSize", ()).await;
+    let heap = page
+        .eval("return performance.memory.usedJSHeapSize + wasm.instance.exports.memory.buffer.byteLength", ())
+        .await;
     Figures { times, heap: heap.as_f64().unwrap() / MIB }
 }
 

@@ -15,6 +15,12 @@ const WATCH: &str = "window.watch = test => new Promise(resolve => {
     observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
 });";
 
+/// The browser's figure for the heap leaves out the wasm's memory.
+const KEEP_WASM: &str = "{
+    const instantiate = WebAssembly.instantiate;
+    WebAssembly.instantiate = (...given) => instantiate(...given).then(made => window.wasm = made);
+}";
+
 /// Cold loads differ by a tenth from each other, and are cheap to repeat.
 const COLD_SAMPLES: usize = 15;
 const TURNS: usize = 500;
@@ -57,7 +63,8 @@ async fn visit_cold(host: &Host, page: &Page, address: &str, selector: &str) -> 
     page.visit_address(&host.url("/healthz").replace("127.0.0.1", "localhost")).await;
     // Chromium goes on starting for a while, on the same cores.
     tokio::time::sleep(Duration::from_secs(1)).await;
-    let source = format!("{WATCH} window.seen = watch(() => document.querySelector({}))", json!(selector));
+    let source =
+        format!("{WATCH} {KEEP_WASM} window.seen = watch(() => document.querySelector({}))", json!(selector));
     page.devtools("Page.addScriptToEvaluateOnNewDocument", json!({ "source": source })).await;
     page.visit_address(address).await;
     page.eval("return window.seen", ()).await.as_f64().unwrap()

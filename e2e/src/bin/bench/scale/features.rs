@@ -7,9 +7,9 @@ use goalpost_e2e::*;
 
 use super::trial::{Interface::*, Trial};
 use crate::{
-    Driven, answers,
+    Driven, FEWEST_SAMPLES, answers,
     inputs::{self, EASY_GOAL, NOTES, TABLE, ending},
-    kept_alive, peak_memory, timed,
+    kept_alive, middle, peak_memory, text, timed,
 };
 
 const CLIENTS: usize = 10;
@@ -46,9 +46,26 @@ pub(super) async fn of_long_session(trial: &mut Trial) {
     let rewind = trial.command("/rewind 2 --force", "Rewound the files and the conversation").await;
     trial.record("Rewind to the start", Rpc, rewind);
     back_up(trial).await;
-    let fork = async |session: &Session| has(session.prompt("/fork").await, "Forked");
-    trial.beside_a_writer(["Fork", "Another session's slowest command meanwhile"], fork).await;
-    trial.beside_a_writer(["Delete", "Another session's slowest command meanwhile"], delete).await;
+    fork_and_delete(trial).await;
+}
+
+/// The original stays, so every sample meets the same database.
+async fn fork_and_delete(trial: &mut Trial) {
+    let (session, mut forks, mut deletions) = (trial.session.clone(), Vec::new(), Vec::new());
+    for _ in 0..FEWEST_SAMPLES {
+        let mut copy = String::new();
+        let fork = async |api: &Api| {
+            copy = text(&api.session(&session).try_prompt("/fork").await.unwrap()["command"]["open"]);
+        };
+        forks.push(trial.beside_a_writer(fork).await);
+        deletions.push(trial.beside_a_writer(async |api| delete(&api.session(&copy)).await).await);
+    }
+    for (feature, samples) in [("Fork", forks), ("Delete", deletions)] {
+        let ((times, peaks), waits): ((Vec<_>, Vec<_>), Vec<_>) = samples.into_iter().unzip();
+        let peak = peaks.into_iter().fold(0.0, f64::max);
+        trial.record(feature, Rpc, (middle(times), peak));
+        trial.record("Another session's slowest command meanwhile", Rpc, (middle(waits), peak));
+    }
 }
 
 pub(super) async fn of_many_sessions(trial: &mut Trial, sessions: usize) {
@@ -107,7 +124,7 @@ pub(super) async fn of_workspace(trial: &mut Trial, files: usize) {
     undo(trial, NOTES).await;
 
     trial.rpc_turn("A sub-task that changes a file", "Delegate 0").await;
-    trial.rpc_turn("`glob`", &format!("Find {}", files - 1)).await;
+    trial.rpc_turn("`glob`", &format!("Find {}", files - 2)).await;
 
     let name = format!("{}.rs", files - 1);
     let (query, path) = (json!({ "sessionId": trial.session, "query": name }), format!("/{name}"));
@@ -148,8 +165,7 @@ pub(super) async fn of_workspace(trial: &mut Trial, files: usize) {
     trial.record("Delete a session, and prune its checkpoints", Rpc, pruned);
 
     trial.session = trial.host.new_session().await.id;
-    let added = trial.command("/worktree", "goalpost/").await;
-    trial.record("Add a worktree", Rpc, added);
+    trial.repeat("Add a worktree", Rpc, async |trial| trial.command("/worktree", "goalpost/").await).await;
 }
 
 pub(super) async fn of_turn(trial: &mut Trial, feature: &'static str, prompt: &str) {
@@ -178,7 +194,7 @@ pub(super) async fn of_extensions(trial: &mut Trial, count: usize) {
     trial.repeat("`/help`", Rpc, async |trial| trial.command("/help", "command-0").await).await;
 }
 
-pub(super) async fn of_payloads(trial: &mut Trial, bytes: usize) {
+pub(super) async fn of_image(trial: &mut Trial, bytes: usize) {
     let image = json!({ "type": "image", "mediaType": "image/png", "data": "A".repeat(bytes / 3 * 4) });
     let content = json!({ "content": [{ "type": "text", "text": "Question 0" }, image] });
     let show = async |driven: &mut Driven| {
@@ -191,8 +207,11 @@ pub(super) async fn of_payloads(trial: &mut Trial, bytes: usize) {
             trial.cold(show).await
         })
         .await;
+}
+
+pub(super) async fn of_mcp_call(trial: &mut Trial, bytes: usize) {
     trial
-        .repeat("A call to a running MCP server", Rpc, async |trial| {
+        .repeat("A call to a running server", Rpc, async |trial| {
             trial.host.restart().await;
             let mut driven = Driven::new(&trial.host).await;
             let server = json!({ "name": "all", "command": "node", "args": [MCP_SERVER] });

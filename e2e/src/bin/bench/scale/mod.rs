@@ -19,10 +19,11 @@ enum Input {
     Deltas,
     Streams,
     Extensions,
-    Payload,
+    Image,
+    McpCall,
 }
 
-const INPUTS: [(Input, usize, &str); 11] = [
+const INPUTS: [(Input, usize, &str); 12] = [
     (Input::Turns, 5000, "turns"),
     (Input::Events, 1_000_000, "events"),
     (Input::Sessions, 10_000, "sessions"),
@@ -33,7 +34,8 @@ const INPUTS: [(Input, usize, &str); 11] = [
     (Input::Deltas, 20_000, "deltas"),
     (Input::Streams, 100, "streams to 10 clients"),
     (Input::Extensions, 100, "skills, and as many commands"),
-    (Input::Payload, 3_000_000, "bytes of image or MCP argument"),
+    (Input::Image, 3_000_000, "bytes of image"),
+    (Input::McpCall, 100_000, "bytes to an MCP tool and back"),
 ];
 
 pub async fn measure(shrink: usize, wanted: &str) {
@@ -72,7 +74,8 @@ impl Input {
             Self::Deltas => features::of_turn(&mut trial, "Stream them", &format!("Stream {size}")).await,
             Self::Streams => features::of_streams(&mut trial, size).await,
             Self::Extensions => features::of_extensions(&mut trial, size).await,
-            Self::Payload => features::of_payloads(&mut trial, size).await,
+            Self::Image => features::of_image(&mut trial, size).await,
+            Self::McpCall => features::of_mcp_call(&mut trial, size).await,
         }
         trial.figures
     }

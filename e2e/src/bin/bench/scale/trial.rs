@@ -93,28 +93,25 @@ impl Trial {
         (timed(work(&mut driven)).await, peak_memory(self.host.pid()))
     }
 
-    /// Records the time of `work`, and that of the slowest of the commands that another session runs beside it.
-    pub async fn beside_a_writer(&mut self, features: [&'static str; 2], work: impl AsyncFnOnce(&Session)) {
-        let (other, mut slowest, mut millis) = (self.host.new_session().await, 0.0_f64, 0.0);
-        let both = self.cold(async |driven| {
-            // Its first command also opens it.
-            other.prompt("/goal").await;
-            let is_done = Cell::new(false);
-            let work = async {
-                millis = timed(work(&driven.session)).await;
-                is_done.set(true);
-            };
-            let write = async {
-                while !is_done.get() {
-                    slowest = slowest.max(timed(other.prompt("/goal")).await);
-                    tokio::time::sleep(WRITER_PAUSE).await;
-                }
-            };
-            tokio::join!(work, write);
-        });
-        let (_, peak) = both.await;
-        self.record(features[0], Interface::Rpc, (millis, peak));
-        self.record(features[1], Interface::Rpc, (slowest, peak));
+    /// Times `work` on a host that has just started, and the slowest command of another session beside it.
+    pub async fn beside_a_writer(&mut self, work: impl AsyncFnOnce(&Api)) -> (Sample, f64) {
+        self.host.restart().await;
+        let (other, is_done, mut slowest) = (self.host.new_session().await, Cell::new(false), 0.0_f64);
+        // Its first command also opens it.
+        other.prompt("/goal").await;
+        let work = async {
+            let millis = timed(work(&self.host)).await;
+            is_done.set(true);
+            millis
+        };
+        let write = async {
+            while !is_done.get() {
+                slowest = slowest.max(timed(other.prompt("/goal")).await);
+                tokio::time::sleep(WRITER_PAUSE).await;
+            }
+        };
+        let (millis, ()) = tokio::join!(work, write);
+        ((millis, peak_memory(self.host.pid())), slowest)
     }
 
     /// Times a method whose answer must hold `expected`. The answer is read, but not parsed.
