@@ -130,6 +130,7 @@ fn cause(cause: &Cause) -> String {
     }
 }
 
+/// Not by `from_host`: a command's own words could fit another template, and change what the person consents to.
 fn rule(rule: &Rule) -> String {
     let place = |reach: &Reach| match reach {
         Reach::Sandbox => text::in_sandbox(),
