@@ -16,3 +16,6 @@ CREATE INDEX events_baselines ON events (session, seq) WHERE body GLOB '{"type":
 
 CREATE VIEW baselines AS SELECT session, seq, time, body FROM events INDEXED BY events_baselines
 WHERE body GLOB '{"type":"goal/baseline"*';
+
+-- At the default of 10, a large deletion rewrites the index again for each tenth of it that goes.
+INSERT INTO search (search, rank) VALUES ('deletemerge', 50);
