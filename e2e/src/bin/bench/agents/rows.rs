@@ -81,7 +81,7 @@ async fn start<A: Agent>() -> Rows {
     }
     let mut agent = A::start(A::new_home(&model)).await;
     tokio::time::sleep(REST).await;
-    let idle = memory(agent.pid(), "VmRSS").unwrap();
+    let [idle, private] = ["VmRSS", "RssAnon"].map(|field| memory(agent.pid(), field).unwrap());
 
     let session = agent.create().await;
     assert_eq!(agent.turns(slice::from_ref(&session), "Hello").await, ["Hello."]);
@@ -93,6 +93,7 @@ async fn start<A: Agent>() -> Rows {
         row("Process start to ready", Figure::Millis(middle(later))),
         row("The same in a new home", Figure::Millis(middle(first))),
         row("Idle memory", Figure::Mebibytes(idle)),
+        row("The same without the pages of files", Figure::Mebibytes(private)),
         row("Installed size", Figure::Mebibytes(installed as f64 / MIB)),
         ("Bare `/goal` over RPC, which only Goalpost stores".into(), shown),
         ("A change of the goal over RPC, stored".into(), changed),

@@ -166,6 +166,12 @@ pub(super) async fn of_workspace(trial: &mut Trial, files: usize) {
 
     trial.session = trial.host.new_session().await.id;
     trial.repeat("Add a worktree", Rpc, async |trial| trial.command("/worktree", "goalpost/").await).await;
+    trial
+        .repeat("The same with git alone", Subcommand, async |trial| {
+            let add = inputs::shell(&trial.host.setup, "git worktree add --detach \"$(mktemp -d -p ..)\"");
+            (timed(add).await, 0.0)
+        })
+        .await;
 }
 
 pub(super) async fn of_turn(trial: &mut Trial, feature: &'static str, prompt: &str) {

@@ -45,7 +45,10 @@ pub async fn measure(shrink: usize, wanted: &str) {
         let (tenths, wholes) = (input.figures(size / 10).await, input.figures(size).await);
         let mut name = format!("{size} {unit}");
         for (tenth, whole) in tenths.iter().zip(&wholes) {
-            let shown = |it: &Figure| format!("{}, {:.0} MiB", duration(it.millis), it.peak);
+            let shown = |it: &Figure| match it.peak {
+                0.0 => duration(it.millis),
+                peak => format!("{}, {peak:.0} MiB", duration(it.millis)),
+            };
             let Figure { feature, through, .. } = whole;
             let growth = whole.millis / tenth.millis;
             let cells = format!("{feature} | {through} | {} | {} | {growth:.1}", shown(tenth), shown(whole));

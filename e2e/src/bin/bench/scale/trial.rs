@@ -24,7 +24,7 @@ pub(super) struct Figure {
     pub feature: &'static str,
     pub through: Interface,
     pub millis: f64,
-    /// In MiB.
+    /// In MiB. Zero if it was not measured.
     pub peak: f64,
 }
 
