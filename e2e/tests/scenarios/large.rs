@@ -188,3 +188,23 @@ async fn the_view_holds_still_when_older_history_loads_in_the_middle_of_a_stream
     page.lacks(JUMP).await;
     page.holds(&at_end).await;
 }
+
+#[tokio::test]
+async fn the_list_of_goals_shows_a_hundred_and_then_all_and_a_resumed_one_keeps_its_place() {
+    let model = ScriptedModel::responding(|_| Reply::text("Working.").hold(&Gate::new())).await;
+    let host = Host::with(&model).await;
+    for goal in 0..101 {
+        let session = host.new_session().await;
+        session.prompt(&format!("/goal Objective {goal}")).await;
+        session.prompt("/goal pause").await;
+    }
+    let (page, objectives) = (Page::open(&host).await, "[data-goals] .objective");
+    page.visit("/goals").await;
+    page.counts(objectives, 100).await;
+    page.click("[data-goals] .show-all").await;
+    page.counts(objectives, 101).await;
+    let before = page.texts(objectives).await;
+    page.eval("[...document.querySelectorAll('[data-goals] .actions button')].at(-1).click()", ()).await;
+    page.counts("[data-goals] [aria-label^=Pause]", 1).await;
+    assert_eq!(page.texts(objectives).await, before);
+}
