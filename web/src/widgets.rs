@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use shared::clamp::clamp;
 
 use crate::{
-    markup::{group, live},
+    markup::{group, keyed, live, when},
     text,
 };
 
@@ -127,4 +127,18 @@ impl Status {
         };
         labelled_icon(&format!("mark {}", self.name()), shape, label)
     }
+}
+
+/// A keyed list that shows only its first items, until the person asks for all.
+pub fn first_or_all(
+    keys: Memo<Vec<String>>,
+    first: usize,
+    item: impl Fn(String) -> AnyView + Send + Sync + 'static,
+) -> AnyView {
+    let shown = RwSignal::new(first);
+    let show_all = move || button("show-all", text::show_all(), move || shown.set(usize::MAX));
+    group(vec![
+        keyed(move || keys.read().iter().take(shown.get()).cloned().collect(), item),
+        when(move || keys.read().len() > shown.get(), show_all),
+    ])
 }

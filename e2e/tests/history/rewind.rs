@@ -169,9 +169,10 @@ async fn a_file_that_was_moved_out_of_the_ignored_ones_is_not_removed_unasked() 
     let (_model, host, session) = start(script).await;
     session.run("$ mv a b; cp .env copy").await;
     session.prompt("/undo").await;
-    session.run("$ mv .env .env.bak; echo other > .env; mv data/raw raw").await;
+    assert_eq!(host.setup.read("a"), "a\n");
+    session.run("$ mv .env .env.bak; echo other > .env; mv data/raw raw; echo more >> raw; rm a").await;
     has(refusal(&session, "/undo").await, "Changed since:\n  .env.bak\n  raw\n");
-    assert_eq!(sh(&host, "cat a .env.bak raw | xargs"), "a key rows");
+    assert_eq!(sh(&host, "cat .env.bak raw | xargs"), "key rows more");
 }
 
 #[tokio::test]

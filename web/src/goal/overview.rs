@@ -15,10 +15,10 @@ use shared::{
 use super::{frame, meters::meters, part, phase_pill, reason, request_about};
 use crate::{
     app::App,
-    markup::{div, keyed, live, maybe, paragraph, session_link, when},
+    markup::{div, live, maybe, paragraph, session_link, when},
     reactive::{effect, memo},
     text,
-    widgets::{Icon, button, icon_button},
+    widgets::{Icon, first_or_all, icon_button},
 };
 
 /// Spend changes no line of the session list, so the goals are also fetched by the clock.
@@ -44,7 +44,6 @@ pub fn overview(app: App) -> AnyView {
     });
     let (goals, problem, asked_again) = Default::default();
     let overview = Overview { app, goals, waiting, problem, asked_again };
-    let shown = RwSignal::new(GOALS_AT_FIRST);
     let tick = memo(move || app.now.get().0 / REFRESH_MILLIS);
     effect(move || {
         tick.track();
@@ -63,7 +62,6 @@ pub fn overview(app: App) -> AnyView {
         ranked.sort_unstable();
         ranked.into_iter().map(|(.., id)| id.clone()).collect()
     });
-    let show_all = move || button("show-all", text::show_all(), move || shown.set(usize::MAX));
     let problem = move || {
         overview
             .problem
@@ -76,8 +74,7 @@ pub fn overview(app: App) -> AnyView {
             move || overview.goals.read().as_ref().is_some_and(HashMap::is_empty),
             || paragraph("aside", text::no_goals()),
         ),
-        keyed(move || order.read().iter().take(shown.get()).cloned().collect(), move |id| overview.entry(id)),
-        when(move || order.read().len() > shown.get(), show_all),
+        first_or_all(order, GOALS_AT_FIRST, move |id| overview.entry(id)),
     ];
     view! {
         <main class="session overview" data-goals="">

@@ -10,12 +10,12 @@ use shared::{
 };
 
 use crate::{
-    markup::{div, fold, group, keyed, live, maybe, paragraph, scrolling, span, when},
+    markup::{div, fold, group, live, maybe, paragraph, scrolling, span, when},
     reactive::memo,
     session::Session,
     text,
     transcript::diff,
-    widgets::{button, clamped},
+    widgets::{clamped, first_or_all},
 };
 
 const FILES_AT_FIRST: usize = 200;
@@ -38,17 +38,9 @@ pub fn file_line(file: &FileChange) -> AnyView {
 
 pub fn changes(session: Session, turn: Option<u64>) -> AnyView {
     let changes = current(session, turn, None);
-    let shown = RwSignal::new(FILES_AT_FIRST);
-    let count = move || changes.read().as_ref().map(|changes| changes.files.len());
-    let paths = move || {
-        let changes = changes.read();
-        changes
-            .iter()
-            .flat_map(|changes| &changes.files)
-            .take(shown.get())
-            .map(|file| file.path.clone())
-            .collect()
-    };
+    let paths = memo(move || {
+        changes.read().iter().flat_map(|changes| &changes.files).map(|file| file.path.clone()).collect()
+    });
     let by_path = memo(move || {
         let files = changes.get().into_iter().flat_map(|changes| changes.files);
         files.map(|file| (file.path.clone(), file)).collect::<HashMap<_, _>>()
@@ -69,14 +61,12 @@ pub fn changes(session: Session, turn: Option<u64>) -> AnyView {
     };
     let is_empty =
         move || changes.read().as_ref().is_some_and(|it| it.files.is_empty() && it.unavailable.is_none());
-    let show_all = move || button("show-all", text::show_all(), move || shown.set(usize::MAX));
     div(
         "entries",
         vec![
             live(gap),
             when(is_empty, || paragraph("aside", text::no_changes())),
-            keyed(paths, file),
-            when(move || count() > Some(shown.get()), show_all),
+            first_or_all(paths, FILES_AT_FIRST, file),
         ],
     )
 }

@@ -1,10 +1,12 @@
 //! The page on large inputs, and on a tenth of each.
 
+use std::cell::Cell;
+
 use futures::future::{join, join_all};
 use goalpost_e2e::{page::*, *};
 
 use super::{after_enter, cold};
-use crate::{MIB, duration, heading, inputs, row};
+use crate::{Driven, MIB, duration, heading, inputs, row};
 
 struct Figures {
     times: Vec<(&'static str, f64)>,
@@ -127,9 +129,18 @@ async fn files(model: &ScriptedModel, count: usize) -> Figures {
 async fn streams(model: &ScriptedModel, count: usize) -> Figures {
     let host = inputs::setup(model).start().await;
     let (page, _) = cold(&host, "/", COMPOSER).await;
-    let others = join_all((0..count).map(|_| host.new_session())).await;
-    let others = join_all(others.iter().map(|other| other.run("Stream 2000")));
-    let (own, _) = join(turn(&page, "Question 0"), others).await;
+    let (mut others, is_done) = (join_all((0..count).map(|_| Driven::new(&host))).await, Cell::new(false));
+    let others = join_all(others.iter_mut().map(async |other| {
+        while !is_done.get() {
+            other.answer("Stream 2000").await;
+        }
+    }));
+    let own = async {
+        let time = turn(&page, "Question 0").await;
+        is_done.set(true);
+        time
+    };
+    let (own, _) = join(own, others).await;
     figures(&page, vec![("a turn", own)]).await
 }
 

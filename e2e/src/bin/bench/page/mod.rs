@@ -30,7 +30,8 @@ const LAST_WORD: &str = "THE-END";
 type Stream = (f64, f64);
 
 pub async fn measure() {
-    let host = Host::keyless().await;
+    let model = inputs::model().await;
+    let host = Host::with(&model).await;
     let peer = opencode::measure(&host, TURNS).await;
     heading(&["Measure", "Goalpost", "opencode"]);
     let beside = |own: String, peer: String| format!("{own} | {peer}");

@@ -28,16 +28,19 @@ pub struct Figures {
 pub async fn measure(host: &Host, turns: usize) -> Figures {
     let model = ScriptedModel::responding(|seen| Reply::text(kilobyte(seen.index))).await.without_recording();
     let mut agent = Opencode::start(Opencode::new_home(&model)).await;
-    let session = [agent.create().await];
-    // First, as it fails a first turn that comes after these visits.
-    for turn in 0..turns {
-        agent.turns(&session, &format!("Question {turn}")).await;
-    }
-    agent.stop_listening();
     let composer = sampled(PATIENCE, async || time_until(host, &agent, "", COMPOSER).await).await;
     let (page, _) = cold(host, &agent, "", COMPOSER).await;
     let load = load_of(&page).await;
     leave(page).await;
+    agent.stop().await;
+
+    // It fails a first turn that comes after those visits.
+    let mut agent = Opencode::start(Opencode::new_home(&model)).await;
+    let session = [agent.create().await];
+    for turn in 0..turns {
+        agent.turns(&session, &format!("Question {turn}")).await;
+    }
+    agent.stop_listening();
     let long_session = sampled(PATIENCE, async || time_until(host, &agent, &session[0], ANSWER).await).await;
     agent.stop().await;
     Figures { load, composer, long_session, stream: stream(host).await }
