@@ -34,7 +34,7 @@ async fn a_chosen_theme_beats_the_systems_before_the_page_has_started() {
     page.pick("Theme", "dark").await;
     assert_eq!(background("light").await, dark);
 
-    let stall = json!({ "source": "WebAssembly.instantiateStreaming = () => new Promise(() => {})" });
+    let stall = json!({ "source": "WebAssembly.instantiate = () => new Promise(() => {})" });
     page.devtools("Page.addScriptToEvaluateOnNewDocument", stall).await;
     page.visit("/").await;
     page.lacks(".app").await;
