@@ -15,3 +15,15 @@ pub fn effect(run: impl FnMut() + 'static) {
     }
     erased(Box::new(run));
 }
+
+/// Runs `fetch` whenever `version` has changed, but never two at once. `fetch` calls its argument when it is done.
+pub fn fetch_latest(version: impl Fn() -> u64 + 'static, fetch: impl Fn(Box<dyn FnOnce()>) + 'static) {
+    let (busy, mut asked_at) = (RwSignal::new(false), None);
+    effect(move || {
+        let now = Some(version());
+        if !busy.get() && asked_at != now {
+            (asked_at, *busy.write_untracked()) = (now, true);
+            fetch(Box::new(move || _ = busy.try_set(false)));
+        }
+    });
+}

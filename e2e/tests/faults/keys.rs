@@ -13,6 +13,16 @@ fn with_secrets(model: &ScriptedModel) -> Setup {
     variables.into_iter().fold(setup, |setup, name| setup.env(name, &format!("{SECRET}{name}")))
 }
 
+/// The host finds this shell script under each of these names.
+fn with_programs(setup: Setup, names: &[&str], script: &str) -> Setup {
+    let folder = setup.home().join("bin");
+    for name in names {
+        setup.write(&format!("../bin/{name}"), format!("#!/bin/sh\n{script}\n"));
+        fs::set_permissions(folder.join(name), fs::Permissions::from_mode(0o755)).unwrap();
+    }
+    setup.env("PATH", &format!("{}:{}", folder.display(), std::env::var("PATH").unwrap()))
+}
+
 #[tokio::test]
 async fn no_key_is_stored_logged_or_exported_even_when_a_provider_echoes_it() {
     let model = ScriptedModel::responding(|seen| {
@@ -67,15 +77,12 @@ async fn no_key_is_stored_logged_or_exported_even_when_a_provider_echoes_it() {
 async fn neither_the_browser_nor_git_inherits_a_key() {
     let model = ScriptedModel::start([]).await;
     let setup = with_secrets(&model);
-    let (programs, report) = (setup.home().join("bin"), setup.workspace().join("environment"));
-    for program in ["xdg-open", "git"] {
-        setup.write(
-            &format!("../bin/{program}"),
-            format!("#!/bin/sh\nenv > {0}.new; mv {0}.new {0}\n", report.display()),
-        );
-        fs::set_permissions(programs.join(program), fs::Permissions::from_mode(0o755)).unwrap();
-    }
-    let setup = setup.env("PATH", &format!("{}:{}", programs.display(), std::env::var("PATH").unwrap()));
+    let report = setup.workspace().join("environment");
+    let setup = with_programs(
+        setup,
+        &["xdg-open", "git"],
+        &format!("env > {0}.new; mv {0}.new {0}", report.display()),
+    );
     let mut started = Vec::new();
     // The second `serve` joins the first.
     for command in [&["--listen", "127.0.0.1:0"][..], &["--listen", "127.0.0.1:0"], &["doctor"]] {
@@ -94,13 +101,9 @@ async fn the_git_that_takes_checkpoints_inherits_no_key() {
     ])
     .await;
     let (setup, path) = (with_secrets(&model), std::env::var("PATH").unwrap());
-    let (programs, report) = (setup.home().join("bin"), setup.home().join("environment"));
-    setup.write(
-        "../bin/git",
-        format!("#!/bin/sh\nenv >> {}\nPATH='{path}' exec git \"$@\"\n", report.display()),
-    );
-    fs::set_permissions(programs.join("git"), fs::Permissions::from_mode(0o755)).unwrap();
-    let host = setup.env("PATH", &format!("{}:{path}", programs.display())).start().await;
+    let report = setup.home().join("environment");
+    let script = format!("env >> {}\nPATH='{path}' exec git \"$@\"", report.display());
+    let host = with_programs(setup, &["git"], &script).start().await;
     assert_eq!(host.new_session().await.run("go").await.last("checkpoint/end")["files"], 1);
     let environment = fs::read_to_string(report).unwrap();
     assert!(environment.contains("PATH=") && !environment.contains(SECRET), "{environment}");
@@ -109,14 +112,9 @@ async fn the_git_that_takes_checkpoints_inherits_no_key() {
 #[tokio::test]
 async fn the_browser_is_started_with_a_link_that_works_once_and_not_with_the_token() {
     let setup = Host::setup();
-    let (opener, report) = (setup.home().join("bin/xdg-open"), setup.workspace().join("link"));
-    setup.write(
-        "../bin/xdg-open",
-        format!("#!/bin/sh\nprintf %s \"$1\" > {0}.new; mv {0}.new {0}\n", report.display()),
-    );
-    fs::set_permissions(&opener, fs::Permissions::from_mode(0o755)).unwrap();
-    let path = format!("{}:{}", setup.home().join("bin").display(), std::env::var("PATH").unwrap());
-    let host = setup.env("PATH", &path).start().await;
+    let report = setup.workspace().join("link");
+    let script = format!("printf %s \"$1\" > {0}.new; mv {0}.new {0}", report.display());
+    let host = with_programs(setup, &["xdg-open"], &script).start().await;
     assert!(host.setup.command().output().await.unwrap().status.success());
     let link = eventually("the opener to run", async || fs::read_to_string(&report)).await;
     assert!(!link.contains(&host.token), "{link}");

@@ -8,6 +8,10 @@ use crate::cast::*;
 
 const JUMP: &str = "[aria-label='Jump to the latest']";
 
+async fn numbering_model() -> ScriptedModel {
+    ScriptedModel::responding(|seen| Reply::text(format!("answer {}", seen.index))).await
+}
+
 async fn session_of(host: &Host, turns: usize) -> Session {
     let session = host.new_session().await;
     let mut socket = host.socket().await;
@@ -36,7 +40,7 @@ async fn scroll_to_the_end(page: &Page) {
 
 #[tokio::test]
 async fn a_link_far_back_loads_only_what_is_near_it_and_later_work_does_not_disturb_it() {
-    let model = ScriptedModel::responding(|seen| Reply::text(format!("answer {}", seen.index))).await;
+    let model = numbering_model().await;
     let host = Host::with(&model).await;
     let session = session_of(&host, 150).await;
     session.prompt("/rewind 13").await;
@@ -67,7 +71,7 @@ async fn a_link_far_back_loads_only_what_is_near_it_and_later_work_does_not_dist
 
 #[tokio::test]
 async fn a_long_rewound_stretch_is_not_loaded_until_a_redo_brings_it_back() {
-    let model = ScriptedModel::responding(|seen| Reply::text(format!("answer {}", seen.index))).await;
+    let model = numbering_model().await;
     let host = Host::with(&model).await;
     let session = session_of(&host, 300).await;
     session.prompt("/rewind 3").await;
@@ -103,7 +107,7 @@ async fn a_rewind_to_a_first_turn_that_a_command_began_leaves_nothing_above_it()
 
 #[tokio::test]
 async fn a_link_to_an_old_event_loads_scrolls_to_and_marks_its_row() {
-    let model = ScriptedModel::responding(|seen| Reply::text(format!("answer {}", seen.index))).await;
+    let model = numbering_model().await;
     let host = Host::with(&model).await;
     let session = session_of(&host, 90).await;
     let log = session.log().await;

@@ -16,7 +16,7 @@ use super::{frame, meters::meters, part, phase_pill, reason, request_about};
 use crate::{
     app::App,
     markup::{div, live, maybe, paragraph, session_link, when},
-    reactive::{effect, memo},
+    reactive::{effect, fetch_latest, memo},
     text,
     widgets::{Icon, first_or_all, icon_button},
 };
@@ -32,8 +32,8 @@ struct Overview {
     goals: RwSignal<Option<HashMap<String, (usize, ListedGoal)>>>,
     waiting: Memo<HashSet<String>>,
     problem: RwSignal<Option<String>>,
-    /// While a list is on its way: whether another was asked for since.
-    asked_again: StoredValue<Option<bool>>,
+    /// How often a newer list has been wanted.
+    refreshes: RwSignal<u64>,
 }
 
 pub fn overview(app: App) -> AnyView {
@@ -42,8 +42,8 @@ pub fn overview(app: App) -> AnyView {
         let waiting = sessions.iter().filter(|summary| summary.attention == Some(Attention::Waiting));
         waiting.map(|summary| summary.session_id.to_string()).collect()
     });
-    let (goals, problem, asked_again) = Default::default();
-    let overview = Overview { app, goals, waiting, problem, asked_again };
+    let (goals, problem, refreshes) = Default::default();
+    let overview = Overview { app, goals, waiting, problem, refreshes };
     let tick = memo(move || app.now.get().0 / REFRESH_MILLIS);
     effect(move || {
         tick.track();
@@ -52,6 +52,7 @@ pub fn overview(app: App) -> AnyView {
             overview.refresh();
         }
     });
+    fetch_latest(move || refreshes.get(), move |done| overview.fetch(done));
     effect(move || app.set_title(&text::tab_title(text::goals())));
     // A goal keeps its place, so that no button moves from under the pointer.
     let order = Memo::new(move |before: Option<&Vec<String>>| {
@@ -90,11 +91,10 @@ pub fn overview(app: App) -> AnyView {
 
 impl Overview {
     fn refresh(self) {
-        let Some(asked_again) = self.asked_again.try_get_value() else { return };
-        self.asked_again.set_value(Some(asked_again.is_some()));
-        if asked_again.is_some() {
-            return;
-        }
+        self.refreshes.try_update(|count| *count += 1);
+    }
+
+    fn fetch(self, done: Box<dyn FnOnce()>) {
         let list = self.app.call(ListGoals {});
         spawn_local(async move {
             match list.await {
@@ -106,9 +106,7 @@ impl Overview {
                 Err(failure) if failure.code.is_some() => drop(self.problem.try_set(Some(failure.message))),
                 Err(_) => {}
             }
-            if self.asked_again.try_update_value(Option::take) == Some(Some(true)) {
-                self.refresh();
-            }
+            done();
         });
     }
 

@@ -11,7 +11,7 @@ use shared::{
 
 use crate::{
     markup::{div, fold, group, live, maybe, paragraph, scrolling, span, when},
-    reactive::memo,
+    reactive::{fetch_latest, memo},
     session::Session,
     text,
     transcript::diff,
@@ -73,19 +73,14 @@ pub fn changes(session: Session, turn: Option<u64>) -> AnyView {
 
 /// Fetched again, one request at a time, at the moments when no tool call or command is changing files.
 fn current(session: Session, turn: Option<u64>, path: Option<String>) -> Memo<Option<Changes>> {
-    let (fetched, busy) = (RwSignal::new(None), RwSignal::new(false));
+    let fetched = RwSignal::new(None);
     let last_rest = Memo::new(move |before: Option<&Seq>| {
         let state = session.state.read();
         let at_rest =
             state.commands.is_empty() && state.turn.as_ref().is_none_or(|turn| turn.request.is_some());
         before.copied().filter(|_| !at_rest).unwrap_or(state.seq)
     });
-    Effect::new(move |asked_at: Option<Seq>| {
-        let now = last_rest.get();
-        if busy.get() || asked_at == Some(now) {
-            return asked_at.unwrap_or(now);
-        }
-        *busy.write_untracked() = true;
+    let fetch = move |done: Box<dyn FnOnce()>| {
         let max_bytes = path.is_none().then_some(0);
         let request =
             GetChanges { session_id: session.id(), from: turn, to: turn, path: path.clone(), max_bytes };
@@ -93,9 +88,9 @@ fn current(session: Session, turn: Option<u64>, path: Option<String>) -> Memo<Op
             if changes.is_some() {
                 fetched.try_set(changes);
             }
-            busy.try_set(false);
+            done();
         });
-        now
-    });
+    };
+    fetch_latest(move || last_rest.get().0, fetch);
     memo(move || fetched.get())
 }
