@@ -15,6 +15,12 @@ pub const NOTES: &str = "notes.txt";
 /// What `Rewrite` writes.
 pub const TABLE: &str = "table.txt";
 
+pub const MCP_SERVER: &str = concat!(
+    env!("CARGO_MANIFEST_DIR"),
+    "/node/node_modules/@modelcontextprotocol/server-everything/dist/index.js"
+);
+pub const LONG_GOAL: &str =
+    "/goal --check 'test -s notes.txt' --protect 'src/**/*[02468]0.rs' --rounds 3 Go on";
 pub const EASY_GOAL: &str = "Claim it at once";
 
 /// Words that differ with `seed`.
@@ -196,6 +202,23 @@ pub async fn workspace(setup: &Setup, files: usize) {
     commit_all(setup).await;
     // Snapshots read again any file that is under three seconds old.
     tokio::time::sleep(std::time::Duration::from_secs(3)).await;
+}
+
+/// This many skills, and as many commands.
+pub fn extensions(setup: &Setup, count: usize) {
+    for n in 0..count {
+        let text = format!("---\ndescription: Number {n}\n---\nA line of the notes.\n{}", kilobyte(n));
+        setup.write(&format!(".goalpost/skills/skill-{n}/SKILL.md"), &text);
+        setup.write(&format!(".goalpost/commands/command-{n}.md"), &text);
+    }
+}
+
+/// Lets the session call [`MCP_SERVER`], and starts it.
+pub async fn add_mcp_server(session: &Session) {
+    let server = json!({ "name": "all", "command": "node", "args": [MCP_SERVER] });
+    session.call("mcp.add", json!({ "servers": [server] })).await;
+    session.prompt("/permissions full").await;
+    has(session.run("Echo 1").await.results()[0], "Echo: x");
 }
 
 /// Makes the workspace a repository.

@@ -47,7 +47,11 @@ impl JsonRpc {
     pub async fn send(&mut self, method: &str, params: Value) {
         self.requests += 1;
         let request = json!({ "jsonrpc": "2.0", "id": self.requests, "method": method, "params": params });
-        self.process.stdin.as_mut().unwrap().write_all(format!("{request}\n").as_bytes()).await.unwrap();
+        self.write(request).await;
+    }
+
+    async fn write(&mut self, message: Value) {
+        self.process.stdin.as_mut().unwrap().write_all(format!("{message}\n").as_bytes()).await.unwrap();
     }
 
     pub async fn next(&mut self) -> Message {
@@ -63,12 +67,17 @@ impl JsonRpc {
         self.call_hearing(method, params, |_| {}).await
     }
 
-    /// `hear` gets each notification that comes before the result.
+    /// `hear` gets each notification that comes before the result. ACP's approvals are given once.
     pub async fn call_hearing(&mut self, method: &str, params: Value, mut hear: impl FnMut(&str)) -> Value {
         self.send(method, params).await;
         loop {
             match self.next().await {
                 Message::Result(result) => return result,
+                Message::Notification { method, line } if method == "session/request_permission" => {
+                    let id = serde_json::from_str::<Value>(&line).unwrap()["id"].take();
+                    let result = json!({ "outcome": { "outcome": "selected", "optionId": "once" } });
+                    self.write(json!({ "jsonrpc": "2.0", "id": id, "result": result })).await;
+                }
                 Message::Notification { line, .. } => hear(&line),
             }
         }

@@ -21,7 +21,7 @@ const MIB: f64 = 1024.0 * 1024.0;
 
 #[derive(Parser)]
 struct Options {
-    /// By default: peers, page, tree and scale
+    /// By default: peers, page, large-page, tree and scale
     groups: Vec<Group>,
     /// Divide the sizes of host, peers and scale by this, for a quick look
     #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=10))]
@@ -39,6 +39,8 @@ enum Group {
     Peers,
     /// The page in a browser, beside opencode's
     Page,
+    /// The page on large inputs, and on a tenth of each
+    LargePage,
     /// Tools on 50,000 files, beside git and rg
     Tree,
     /// Each feature through each interface, on a large input and on a tenth of it
@@ -49,13 +51,14 @@ enum Group {
 async fn main() {
     let Options { mut groups, shrink, input } = Options::parse();
     if groups.is_empty() {
-        groups = vec![Group::Peers, Group::Page, Group::Tree, Group::Scale];
+        groups = vec![Group::Peers, Group::Page, Group::LargePage, Group::Tree, Group::Scale];
     }
     for group in groups {
         match group {
             Group::Host => agents::measure_alone(shrink.into()).await,
             Group::Peers => agents::compare(shrink.into()).await,
             Group::Page => page::measure().await,
+            Group::LargePage => page::large::measure().await,
             Group::Tree => tree::measure().await,
             Group::Scale => scale::measure(shrink.into(), &input).await,
         }

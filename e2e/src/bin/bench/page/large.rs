@@ -30,6 +30,7 @@ pub async fn measure() {
     compare("10,000 goals", async |part| goals(&model, 10_000 / part).await).await;
     compare("50,000 files", async |part| files(&model, 50_000 / part).await).await;
     compare("100 other streams", async |part| streams(&model, 100 / part).await).await;
+    compare("100 skills", async |part| extensions(&model, part).await).await;
     compare("10 MB of output", async |part| output(&model, 10_000_000 / part).await).await;
     compare("A diff of 5,000 lines", async |part| diff(&model, 5000 / part).await).await;
 }
@@ -52,8 +53,31 @@ async fn after(page: &Page, script: &str, selector: &str) -> f64 {
 }
 
 async fn turn(page: &Page, prompt: &str) -> f64 {
-    let last = format!("[...document.querySelectorAll('{ANSWER}')].at(-1)");
-    after_enter(page, prompt, &format!("{last}?.textContent.includes('{}')", inputs::ending(prompt))).await.0
+    after_enter(page, prompt, &last_holds(ANSWER, &inputs::ending(prompt))).await.0
+}
+
+async fn command(page: &Page, line: &str, expected: &str) -> f64 {
+    after_enter(page, line, &last_holds(&format!("{RESULT}, [data-notice=fork]"), expected)).await.0
+}
+
+fn last_holds(selector: &str, text: &str) -> String {
+    format!("[...document.querySelectorAll('{selector}')].at(-1)?.textContent.includes('{text}')")
+}
+
+/// What a person does to a long session. It ends in a fork.
+async fn history(page: &Page) -> Vec<(&'static str, f64)> {
+    command(page, "/permissions ask", "ask").await;
+    let allow = "document.querySelector('[data-approval] .primary')?.click()";
+    let allowed = format!("({allow}, {})", last_holds(ANSWER, &inputs::ending("Change 2")));
+    vec![
+        ("a turn with an approval", after_enter(page, "Change 2", &allowed).await.0),
+        ("changed files", command(page, "/diff", inputs::NOTES).await),
+        ("undo", command(page, "/undo", "Rewound").await),
+        ("compact", command(page, "/compact", "Compacted").await),
+        ("rewind to the start", command(page, "/rewind 2 --force", "before turn 2.").await),
+        ("redo", command(page, "/redo", "Took back").await),
+        ("fork", command(page, "/fork", "forked here").await),
+    ]
 }
 
 fn click(selector: &str) -> String {
@@ -78,7 +102,7 @@ async fn turns(model: &ScriptedModel, count: usize) -> Figures {
     let (page, _) = cold(&host, &format!("/s/{id}"), ANSWER).await;
     let times =
         vec![("a turn", turn(&page, "Question 0").await), ("jump to the first message", jump(&page).await)];
-    figures(&page, times).await
+    figures(&page, [times, history(&page).await].concat()).await
 }
 
 async fn events(model: &ScriptedModel, count: usize) -> Figures {
@@ -91,7 +115,8 @@ async fn events(model: &ScriptedModel, count: usize) -> Figures {
         ("jump to the first message", jump(&page).await),
         ("open the log", after(&page, &click("[data-opens=log]"), ".log .event").await),
     ];
-    figures(&page, times).await
+    page.click("[data-opens=log]").await;
+    figures(&page, [times, history(&page).await].concat()).await
 }
 
 async fn sessions(model: &ScriptedModel, count: usize) -> Figures {
@@ -113,6 +138,33 @@ async fn goals(model: &ScriptedModel, count: usize) -> Figures {
     figures(&page, vec![("list, cold", listed)]).await
 }
 
+async fn goal(page: &Page, line: &str, expected: &str) -> f64 {
+    let (time, _) = after_enter(page, line, &last_holds("[data-transcript]", expected)).await;
+    page.send("/new").await;
+    page.sees(HERO).await;
+    time
+}
+
+async fn extensions(model: &ScriptedModel, part: usize) -> Figures {
+    let host = inputs::setup(model).start().await;
+    inputs::extensions(&host.setup, 100 / part);
+    let (page, _) = cold(&host, "/", COMPOSER).await;
+    inputs::add_mcp_server(&page.session().await).await;
+    let (skill, call) =
+        (turn(&page, "Skill 0").await, turn(&page, &format!("Echo {}", 100_000 / part)).await);
+    let paste = "const data = new DataTransfer();
+        data.items.add(new File([new Uint8Array(arguments[0])], 'shot', { type: 'image/png' }));
+        document.querySelector('[data-composer]').dispatchEvent(new ClipboardEvent('paste', { clipboardData: data, bubbles: true }))";
+    page.eval(paste, 3_000_000 / part).await;
+    page.sees(".thumbnail").await;
+    let times = vec![
+        ("a turn that reads one", skill),
+        ("a turn with 100 KB to an MCP tool", call),
+        ("a turn with a 3 MB image", turn(&page, "Question 0").await),
+    ];
+    figures(&page, times).await
+}
+
 async fn files(model: &ScriptedModel, count: usize) -> Figures {
     let host = inputs::setup(model).start().await;
     inputs::workspace(&host.setup, count).await;
@@ -121,6 +173,19 @@ async fn files(model: &ScriptedModel, count: usize) -> Figures {
     let times = vec![
         ("the first turn that changes a file", turn(&page, "Change 0").await),
         ("a later one", turn(&page, "Change 1").await),
+        ("`glob`", turn(&page, "Find 7").await),
+        ("a goal of three rounds", goal(&page, inputs::LONG_GOAL, "3 rounds is spent").await),
+        (
+            "a goal that the judge accepts",
+            goal(&page, &format!("/goal {}", inputs::EASY_GOAL), "It is.").await,
+        ),
+        ("a sub-task that changes a file", turn(&page, "Delegate 0").await),
+        (
+            "add a worktree",
+            after_enter(&page, "/worktree", &last_holds("[data-transcript]", "Working on the branch"))
+                .await
+                .0,
+        ),
         ("find a file for `@`", after(&page, &mention, "[role=option]").await),
     ];
     figures(&page, times).await
@@ -163,5 +228,7 @@ async fn diff(model: &ScriptedModel, lines: usize) -> Figures {
         ("its turn", written),
         ("show all of it", after(&page, &click(".file .show-all"), &whole).await),
     ];
+    page.click("[data-opens=changes]").await;
+    let times = [times, vec![("make it with `edit`", turn(&page, "Edit 0").await)]].concat();
     figures(&page, times).await
 }

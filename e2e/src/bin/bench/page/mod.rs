@@ -1,6 +1,6 @@
 //! The page, timed by its own clock. "Visible" means in the DOM.
 
-mod large;
+pub mod large;
 mod opencode;
 
 use std::time::Duration;
@@ -46,7 +46,6 @@ pub async fn measure() {
     row("The same at ten times the turns", beside(long, String::new()));
     let measure = "20,000 Markdown deltas (100 KB) until the last is visible";
     row(measure, beside(shown(streaming().await), shown(peer.stream)));
-    large::measure().await;
 }
 
 /// A new browser's first visit, and the time until `selector` matches.

@@ -13,7 +13,7 @@ impl Trial {
     /// The same turn through every interface, each of which has the session open already, except `run`.
     /// Returns what ACP took to load it.
     pub async fn turn_everywhere(&mut self, feature: &'static str, start: &str) -> Sample {
-        self.rpc_turn(feature, start).await;
+        self.repeat(feature, Interface::Rpc, async |trial| trial.turn(start).await).await;
         self.repeat(feature, Interface::Tui, async |trial| {
             let prompt = trial.prompt(start);
             let turn = async |terminal: &Terminal| {
@@ -38,8 +38,36 @@ impl Trial {
         .await
     }
 
-    pub async fn rpc_turn(&mut self, feature: &'static str, start: &str) {
-        self.repeat(feature, Interface::Rpc, async |trial| trial.turn(start).await).await;
+    /// A slash command, once through each client. Its result must hold `expected`, and the command `then` clears the way for the next.
+    pub async fn command_in_clients(
+        &mut self,
+        feature: &'static str,
+        line: &str,
+        expected: &str,
+        then: Option<&str>,
+    ) {
+        for through in [Interface::Tui, Interface::Acp, Interface::Run] {
+            self.turn("Change 3").await;
+            // They push every earlier result off the terminal's screen.
+            for _ in 0..3 {
+                self.host.session(&self.session).prompt("/help").await;
+            }
+            let send = async |terminal: &Terminal| {
+                assert!(!terminal.screen().contains(expected), "{line}: the screen shows its result already");
+                terminal.send(line);
+                terminal.shows(expected).await;
+            };
+            let sample = match through {
+                Interface::Tui => self.in_terminal(send).await.1,
+                Interface::Acp => self.in_editor(json!([{ "type": "text", "text": line }]), expected).await.1,
+                _ => self.program(&["run", "--session", &self.session.clone(), line], expected).await,
+            };
+            self.record(feature, through, sample);
+            if let Some(then) = then {
+                let answer = self.host.session(&self.session).try_prompt(then).await.unwrap();
+                self.session = answer["command"]["open"].as_str().unwrap_or(&self.session).into();
+            }
+        }
     }
 
     async fn run_turn(&mut self, feature: &'static str, start: &str) {
@@ -72,15 +100,18 @@ impl Trial {
         editor
     }
 
-    /// Over ACP, whose load replays the whole conversation.
-    async fn load_and_prompt(&mut self, start: &str) -> (Sample, Sample) {
+    pub async fn load_and_prompt(&mut self, start: &str) -> (Sample, Sample) {
+        let prompt = self.prompt(start);
+        self.in_editor(json!([{ "type": "text", "text": prompt }]), &ending(&prompt)).await
+    }
+
+    /// The time of ACP's load, which replays the whole conversation, and that of a prompt.
+    pub async fn in_editor(&mut self, prompt: Value, expected: &str) -> (Sample, Sample) {
         let mut editor = self.editor().await;
         let load = json!({ "sessionId": self.session, "cwd": self.host.setup.workspace(), "mcpServers": [] });
         let loading = (timed(editor.call("session/load", load)).await, peak_memory(editor.pid()));
-        let prompt = self.prompt(start);
-        let params = json!({ "sessionId": self.session, "prompt": [{ "type": "text", "text": prompt }] });
-        let (ending, mut answered) = (ending(&prompt), false);
-        let turn = editor.call_hearing("session/prompt", params, |line| answered |= line.contains(&ending));
+        let (params, mut answered) = (json!({ "sessionId": self.session, "prompt": prompt }), false);
+        let turn = editor.call_hearing("session/prompt", params, |line| answered |= line.contains(expected));
         let turn = (timed(turn).await, peak_memory(editor.pid()));
         assert!(answered, "the editor was not sent the answer");
         editor.stop().await;

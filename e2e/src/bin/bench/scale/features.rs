@@ -8,15 +8,11 @@ use goalpost_e2e::*;
 use super::trial::{Interface::*, Trial};
 use crate::{
     Driven, FEWEST_SAMPLES, answers,
-    inputs::{self, EASY_GOAL, NOTES, TABLE, ending},
+    inputs::{self, EASY_GOAL, LONG_GOAL, MCP_SERVER, NOTES, TABLE, ending},
     kept_alive, middle, peak_memory, text, timed,
 };
 
 const CLIENTS: usize = 10;
-const MCP_SERVER: &str = concat!(
-    env!("CARGO_MANIFEST_DIR"),
-    "/node/node_modules/@modelcontextprotocol/server-everything/dist/index.js"
-);
 
 pub(super) async fn of_long_session(trial: &mut Trial) {
     let session = trial.session.clone();
@@ -40,6 +36,12 @@ pub(super) async fn of_long_session(trial: &mut Trial) {
     undo(trial, NOTES).await;
     let load = trial.turn_everywhere("One more turn", "Change 1").await;
     trial.record("Open, which replays it all", Acp, load);
+    trial.command_in_clients("Changed files", "/diff", "of the notes on Change", None).await;
+    trial.command_in_clients("Undo", "/undo", "Rewound the files", None).await;
+    trial.command_in_clients("Compact", "/compact", "Compacted", None).await;
+    trial
+        .command_in_clients("Rewind to the start", "/rewind 2 --force", "Rewound the files", Some("/redo"))
+        .await;
     approval(trial).await;
     let compacted = trial.command("/compact", "Compacted").await;
     trial.record("Compact", Rpc, compacted);
@@ -47,6 +49,7 @@ pub(super) async fn of_long_session(trial: &mut Trial) {
     trial.record("Rewind to the start", Rpc, rewind);
     back_up(trial).await;
     fork_and_delete(trial).await;
+    trial.command_in_clients("Fork", "/fork", "Forked", None).await;
 }
 
 /// The original stays, so every sample meets the same database.
@@ -123,8 +126,8 @@ pub(super) async fn of_workspace(trial: &mut Trial, files: usize) {
     trial.call("Changed files", "session.changes", json!({ "sessionId": trial.session }), NOTES).await;
     undo(trial, NOTES).await;
 
-    trial.rpc_turn("A sub-task that changes a file", "Delegate 0").await;
-    trial.rpc_turn("`glob`", &format!("Find {}", files - 2)).await;
+    trial.turn_everywhere("A sub-task that changes a file", "Delegate 0").await;
+    trial.turn_everywhere("`glob`", &format!("Find {}", files - 2)).await;
 
     let name = format!("{}.rs", files - 1);
     let (query, path) = (json!({ "sessionId": trial.session, "query": name }), format!("/{name}"));
@@ -140,20 +143,18 @@ pub(super) async fn of_workspace(trial: &mut Trial, files: usize) {
         .await;
 
     let feature = "A goal of three rounds, with a check and a twentieth of the files protected";
-    let goal = format!("/goal --check 'test -s {NOTES}' --protect 'src/**/*[02468]0.rs' --rounds 3 Go on");
+    // The first session has not read what its sub-tasks wrote, and so may not replace it.
+    trial.session = trial.host.new_session().await.id;
+    trial.command_in_clients(feature, LONG_GOAL, "3 rounds is spent", Some("/new")).await;
     trial.session = trial.host.new_session().await.id;
     let rounds = trial.cold(async |driven| {
-        driven.session.prompt(&goal).await;
+        driven.session.prompt(LONG_GOAL).await;
         let log = Log(driven.socket.events_through("goal/report").await);
         assert_eq!([log.count("goal/round"), log.count("goal/check"), log.count("goal/protect")], [3, 4, 1]);
         assert_eq!(log.last("goal/protect")["files"], files / 20 - 1);
     });
     let rounds = rounds.await;
     trial.record(feature, Rpc, rounds);
-    let rounds = trial.program(&["run", &goal], "3 rounds").await;
-    trial.record(feature, Run, rounds);
-    let judged = trial.program(&["run", &format!("/goal {EASY_GOAL}")], "It is.").await;
-    trial.record("A goal that the judge accepts", Run, judged);
 
     let vault = fs::read_dir(trial.host.setup.data_dir().join("checkpoints")).unwrap().next().unwrap();
     let due = vault.unwrap().path().join("prune");
@@ -165,7 +166,16 @@ pub(super) async fn of_workspace(trial: &mut Trial, files: usize) {
     trial.record("Delete a session, and prune its checkpoints", Rpc, pruned);
 
     trial.session = trial.host.new_session().await.id;
+    trial
+        .command_in_clients(
+            "A goal that the judge accepts",
+            &format!("/goal {EASY_GOAL}"),
+            "It is.",
+            Some("/new"),
+        )
+        .await;
     trial.repeat("Add a worktree", Rpc, async |trial| trial.command("/worktree", "goalpost/").await).await;
+    trial.command_in_clients("Add a worktree", "/worktree", "goalpost/", None).await;
     trial
         .repeat("The same with git alone", Subcommand, async |trial| {
             let add = inputs::shell(&trial.host.setup, "git worktree add --detach \"$(mktemp -d -p ..)\"");
@@ -186,16 +196,11 @@ pub(super) async fn of_diff(trial: &mut Trial, lines: usize) {
     let added = format!("\"added\":{}", lines / 2);
     trial.call("Changed files", "session.changes", json!({ "sessionId": trial.session }), &added).await;
     undo(trial, TABLE).await;
-    trial.rpc_turn("Make it with `edit`", "Edit 0").await;
+    trial.turn_everywhere("Make it with `edit`", "Edit 0").await;
 }
 
 pub(super) async fn of_extensions(trial: &mut Trial, count: usize) {
-    for n in 0..count {
-        let text =
-            format!("---\ndescription: Number {n}\n---\nA line of the notes.\n{}", inputs::kilobyte(n));
-        trial.host.setup.write(&format!(".goalpost/skills/skill-{n}/SKILL.md"), &text);
-        trial.host.setup.write(&format!(".goalpost/commands/command-{n}.md"), &text);
-    }
+    inputs::extensions(&trial.host.setup, count);
     of_turn(trial, "A turn that reads a skill", "Skill 0").await;
     trial.repeat("`/help`", Rpc, async |trial| trial.command("/help", "command-0").await).await;
 }
@@ -213,20 +218,26 @@ pub(super) async fn of_image(trial: &mut Trial, bytes: usize) {
             trial.cold(show).await
         })
         .await;
+    trial.session = trial.host.new_session().await.id;
+    let mut blocks = content["content"].clone();
+    blocks[1]["mimeType"] = json!("image/png");
+    let (_, turn) = trial.in_editor(blocks, &ending("Question 0")).await;
+    trial.record("A turn with an image", Acp, turn);
 }
 
 pub(super) async fn of_mcp_call(trial: &mut Trial, bytes: usize) {
     trial
         .repeat("A call to a running server", Rpc, async |trial| {
             trial.host.restart().await;
-            let mut driven = Driven::new(&trial.host).await;
-            let server = json!({ "name": "all", "command": "node", "args": [MCP_SERVER] });
-            driven.session.call("mcp.add", json!({ "servers": [server] })).await;
-            driven.session.prompt("/permissions full").await;
-            inputs::ask(&mut driven, "Echo 1").await;
+            let session = trial.host.new_session().await;
+            inputs::add_mcp_server(&session).await;
+            let mut driven = Driven::resume(&trial.host, &session.id).await;
             (timed(inputs::ask(&mut driven, &format!("Echo {bytes}"))).await, peak_memory(trial.host.pid()))
         })
         .await;
+    let server = format!("[mcp.all]\ncommand = 'node'\nargs = ['{MCP_SERVER}']");
+    trial.host = Host::setup().key("permissions = 'full'").model(&trial.model).table(&server).start().await;
+    of_turn(trial, "A turn that starts the server and calls it", &format!("Echo {bytes}")).await;
 }
 
 pub(super) async fn of_streams(trial: &mut Trial, sessions: usize) {
@@ -262,9 +273,10 @@ async fn start_up(trial: &mut Trial) {
 }
 
 async fn approval(trial: &mut Trial) {
+    let feature = "One more turn, with an approval";
     trial.command("/permissions ask", "ask").await;
     trial
-        .repeat("One more turn, with an approval", Rpc, async |trial| {
+        .repeat(feature, Rpc, async |trial| {
             let prompt = trial.prompt("Change 2");
             let turn = async |driven: &mut Driven| {
                 driven.session.prompt(&prompt).await;
@@ -279,6 +291,18 @@ async fn approval(trial: &mut Trial) {
             trial.cold(turn).await
         })
         .await;
+    let prompt = trial.prompt("Change 2");
+    let allow = async |terminal: &Terminal| {
+        terminal.send(&prompt);
+        terminal.shows("4. Deny").await;
+        terminal.send("1");
+        terminal.shows(&ending(&prompt)).await;
+    };
+    let (_, turn) = trial.in_terminal(allow).await;
+    trial.record(feature, Tui, turn);
+    let (_, turn) = trial.load_and_prompt("Change 2").await;
+    trial.record(feature, Acp, turn);
+    trial.command("/permissions workspace", "workspace").await;
 }
 
 async fn undo(trial: &mut Trial, file: &str) {

@@ -17,7 +17,7 @@ pub(super) struct Trial {
     pub session: String,
     pub figures: Vec<Figure>,
     prompts: usize,
-    _model: ScriptedModel,
+    pub model: ScriptedModel,
 }
 
 pub(super) struct Figure {
@@ -56,7 +56,7 @@ impl Trial {
     pub async fn start() -> Self {
         let model = inputs::model().await;
         let host = inputs::setup(&model).start().await;
-        Self { host, session: String::new(), figures: Vec::new(), prompts: 0, _model: model }
+        Self { host, session: String::new(), figures: Vec::new(), prompts: 0, model }
     }
 
     /// `start`, made unlike any earlier prompt.
